@@ -93,13 +93,17 @@ class TableBuilder:
         notes += [f'Column "{names[c]}" is empty.' for c in kept if c in empty]
         if self.mark == ",":
             notes.append("Commas were read as decimal marks.")
-        values = np.concatenate(self._blocks)
+        values, lines = np.concatenate(self._blocks), np.concatenate(self._lines)
+        if len(kept) == 1 and len(gaps := np.flatnonzero(np.diff(lines) > 1)):
+            notes.append(
+                f"Rows without a value were left out, first {self.word} {lines[gaps[0]] + 1}."
+            )
         return Table(
             source=self.source,
             names=_unique([names[c] or f"column {c + 1}" for c in kept]),
             numeric=tuple(self._is_numeric(c) for c in kept),
             values=values if len(kept) == self.width else values.take(kept, axis=1),
-            lines=np.concatenate(self._lines),
+            lines=lines,
             line_word=self.word,
             words={index: self._words[c] for index, c in enumerate(kept) if self._words[c]},
             ragged=self._ragged,

@@ -90,7 +90,7 @@ def _usable_rows(
     if missing == "mean":
         # Filling a whole row would invent a sample.
         bad[list(table.ragged), numbers[0]] = True
-    rows: NDArray[np.bool_] = ~bad.any(axis=1)
+    rows = np.asarray(~bad.any(axis=1))
     if rows.all() or (missing == "skip" and rows.any()):
         return rows
 

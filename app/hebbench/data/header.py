@@ -61,13 +61,15 @@ def find_header(
     with_numbers = [row for row in rows if any(map(is_number, row.cells))]
     body = with_numbers[len(with_numbers) // 3 :] or rows
     widths = Counter(filled_width(row.cells) for row in body)
-    width = max(widths, key=lambda width: (widths[width], width))
+    overall = Counter(filled_width(row.cells) for row in rows)
+    width = max(widths, key=lambda width: (widths[width], overall[width], width))
     numeric = sorted({i for row in body for i, cell in enumerate(row.cells) if is_number(cell)})
     if not numeric:
         return _header_of_words(source, word, rows, width)
 
     # Some row of the body has both a number and the usual width.
     first = next(i for i, row in enumerate(rows) if _is_data(row, numeric, width))
+    heading: Row | None
     if _has_numbers_for_names(rows[first:], numeric):
         heading, start = rows[first], first + 1
     else:
@@ -124,9 +126,11 @@ def _may_be_data(row: Row, numeric: Sequence[int]) -> bool:
     texts = _texts(row, numeric)
     if any(map(is_number, texts)) or (texts and all(map(is_missing, texts))):
         return True
-    # One odd number is a slip. A whole row of them, such as 400nm, 410nm, is names.
+    # One odd number is a slip. A row of odd whole numbers, such as 400nm, 410nm, is names.
     slips = [text for text in texts if not is_missing(text)]
-    return len(slips) == 1 and is_mistyped_number(slips[0])
+    if len(slips) > 1 and not all("." in text or "," in text for text in slips):
+        return False
+    return bool(slips) and all(map(is_mistyped_number, slips))
 
 
 def _split_above(
@@ -134,6 +138,7 @@ def _split_above(
 ) -> tuple[Row | None, int]:
     """The row of names, if any, and the index at which data starts: `last` at the latest."""
     has_row_names = _has_row_names(rows[last:], numeric)
+    spacing = min((b.line - a.line for a, b in pairwise(rows[last:])), default=1)
 
     def could_name(row: Row) -> bool:
         if _may_be_data(row, numeric) or not _texts(row, numeric):
@@ -145,8 +150,10 @@ def _split_above(
 
     def merit(index: int) -> tuple[int, int, int]:
         # The fullest row wins; of equals, the first after the last gap.
-        gaps_above = rows[index].line - index
-        return len(set(_texts(rows[index], range(width)))), gaps_above, -index
+        row = rows[index]
+        names = set(_texts(row, range(width)))
+        bare_corner = len(names) == width - 1 and not cell_text(row.cells[0])
+        return len(names) + bare_corner, row.line - index * spacing, -index
 
     if candidates := [index for index in range(last) if could_name(rows[index])]:
         index = max(candidates, key=merit)

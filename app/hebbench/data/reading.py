@@ -1,6 +1,7 @@
 """Sends a file to the reader for its kind."""
 
 import io
+import time
 from pathlib import Path
 
 from hebbench.data import arrays, limits, pictures, sheets
@@ -27,6 +28,8 @@ def read_table(
     """
 
     def report(fraction: float) -> None:
+        # numpy frees the GIL too briefly for a waiting window to take it; a real sleep does.
+        time.sleep(0.0001)
         try:
             if progress:
                 progress(min(1.0, fraction))
@@ -67,4 +70,4 @@ def _read(path: Path, part: str, patch: int, progress: Progress) -> Table:
         return arrays.read_npz(path, part)
     if suffix == ".mat":
         return arrays.read_mat(path, part)
-    return read_text(path.name, path.read_bytes(), progress)
+    return read_text(path, progress)

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 from hebbench.data import limits
 from hebbench.data.builder import TableBuilder
-from hebbench.data.cells import Cell, decimal_mark
+from hebbench.data.cells import Cell, decimal_mark, is_number
 from hebbench.data.header import Row, filled_width, find_header
 from hebbench.data.table import Progress, Table, decoding, find_name
 from hebbench_components.core.errors import BoardError
@@ -35,7 +35,9 @@ def read_sheet(path: Path, part: str, progress: Progress) -> Table:
         with CalamineWorkbook.from_path(path) as book:
             parts = tuple(book.sheet_names)
             wanted = [parts[find_name(path.name, "sheet", part, parts)]] if part else parts
-            sheet = next((s for s in map(book.get_sheet_by_name, wanted) if s.start), None)
+            sheet = _first_with_data(
+                book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted
+            )
     if sheet is None:
         raise BoardError(
             f'{path.name}, sheet "{part}" is empty.' if part else f"{path.name} is empty."
@@ -53,8 +55,21 @@ def read_sheet(path: Path, part: str, progress: Progress) -> Table:
     return replace(builder.table(), parts=parts, part=sheet.name)
 
 
+def _first_with_data(sheets: Iterable["CalamineSheet"]) -> "CalamineSheet | None":
+    """Pass over a cover sheet, unless no later one has rows of numbers either."""
+    fallback = None
+    for sheet in sheets:
+        if sheet.start:
+            head = islice(_rows(sheet), _HEAD_ROWS)
+            if sum(any(map(is_number, row.cells)) for row in head) > 1:
+                return sheet
+            fallback = fallback or sheet
+    return fallback
+
+
 def _rows(sheet: "CalamineSheet") -> Iterator[Row]:
-    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterable[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, values in enumerate(rows, 1):
         cells = [value if isinstance(value, float) else _cell(value) for value in values]
         if filled_width(cells):
             yield Row(line, cells)

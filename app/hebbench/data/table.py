@@ -61,7 +61,7 @@ class Table:
         used = np.array(self.numeric)
         if columns is not None:
             used = np.isin(np.arange(len(self.names)), columns)
-        return np.isnan(self.values) & used
+        return np.asarray(np.isnan(self.values) & used)
 
     def bad_cells(self, columns: Sequence[int] | None = None) -> Iterator[BadCell]:
         """The cells of `bad_mask` in reading order, made on demand as there may be millions."""

@@ -6,6 +6,8 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -26,16 +28,27 @@ _COMMENT = re.compile(r"\s*(?:(?:#+|%+|//)(?: |$)|#(?=[a-z]\D*$)|```|sep=.$)")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
-def read_text(source: str, data: bytes, progress: Progress) -> Table:
+def read_text(path: Path, progress: Progress) -> Table:
+    size = max(1, path.stat().st_size)
+    with path.open("rb") as stream:
+        encoding = _encoding(path.name, stream)
+        stream.seek(0)
+        with io.TextIOWrapper(stream, encoding, errors="replace") as file:
+            return parse_text(path.name, file, lambda: progress(stream.tell() / size))
+
+
+def _encoding(source: str, stream: BinaryIO) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None:
+    # Judging a whole large file would hold the GIL for seconds, and ASCII tells nothing.
+    blocks = iter(lambda: stream.read(_BLOCK_CHARACTERS) + stream.readline(_BLOCK_CHARACTERS), b"")
+    sample = next((block for block in blocks if not block.isascii()), b"")
+    sample += b"\n" * (len(sample) % 2)  # UTF-16 comes in pairs of bytes.
+    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    if not matches:
         raise _not_text(source)
-    stream = io.BytesIO(data)
-    file = io.TextIOWrapper(stream, match.encoding, errors="replace")
-    del match  # It holds a second copy of the file.
-    return parse_text(source, file, lambda: progress(stream.tell() / max(1, len(data))))
+    # Numbers give no clue to a language, so take Unicode whenever the bytes allow it.
+    return min((match.encoding for match in matches), key=lambda name: name == "cp1252")
 
 
 def parse_text(source: str, file: io.TextIOBase, tick: Callable[[], None]) -> Table:
@@ -88,7 +101,10 @@ def _lay_out(source: str, head: Sequence[str]) -> tuple[str, TableBuilder]:
     lines = list(islice(content, _HEAD_LINES))
     if not lines:
         raise BoardError(f"{source} is empty.")
-    separator = find_separator(source, lines)
+    # Names in a comment, as in "# x,y", settle what the comma in 1,2 is.
+    above = lines[0][0] - 1
+    names = [(above, head[above - 1])] if above and re.search(r",\w", head[above - 1]) else []
+    separator = find_separator(source, names + lines)
     every_row = (row for row in _rows(source, head, 1, separator) if filled_width(row.cells))
     rows = list(islice(every_row, _HEAD_LINES))
     limits.require_shape(source, 1, max((len(row.cells) for row in rows), default=0))
@@ -141,7 +157,9 @@ def _quoted_row(lines: Sequence[str], separator: str) -> tuple[list[str], int]:
 
 def _add_quickly(builder: TableBuilder, lines: list[str], start: int, separator: str) -> bool:
     """Add the block if every line is one full row with numbers where numbers belong."""
-    if not builder.header.numeric or not lines[0].strip() or any(map(_COMMENT.match, lines)):
+    if not (builder.header.numeric and lines and lines[0].strip()) or any(
+        map(_COMMENT.match, lines)
+    ):
         return False
     if separator != SPACES and any(' "' in line for line in lines):
         return False
