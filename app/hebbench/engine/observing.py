@@ -1,0 +1,68 @@
+"""See what signals would do if nothing learned: the ground of all theory."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hebbench.model.analysis import Analysis
+from hebbench_components.core import Floats
+from hebbench_components.core.limits import MAX_ARRAY
+
+from .machine import Machine
+from .moment import Moment
+from .program import Program, Slot
+
+_RANDOM_SAMPLES = 2**17
+_RANDOM_NUMBERS = 2**21
+
+
+class Feed(NamedTuple):
+    """What lies behind some signals."""
+
+    keys: list[str]
+    epoch: int
+    exact: bool  # one epoch shows all that they ever do
+
+
+def feed_of(analysis: Analysis, names: Sequence[str]) -> Feed:
+    roots = []
+    for name in names:
+        key, _, port = name.partition(".")
+        wires = analysis.incoming.get((key, port), ())
+        roots += [wire.source for wire in wires] or [key]
+    keys = analysis.upstream(roots)
+    parts = [(analysis.components[key], analysis.sites[key]) for key in keys]
+    epochs = [length for component, site in parts if (length := component.epoch(site))]
+    epoch = max(epochs, default=1)
+    random = any(component.is_random(site) for component, site in parts)
+    return Feed(keys, epoch, bool(epochs) and not random and not any(epoch % e for e in epochs))
+
+
+def observe(moment: Moment, names: Sequence[str], most: int | None = None) -> list[Floats]:
+    """Each signal, a row per sample, with the moment's weights held still.
+
+    The rows are one epoch if that shows everything, or else many samples; never over `most`.
+    """
+    analysis = moment.program.analysis
+    only = analysis.upstream(name.partition(".")[0] for name in names)
+    program = Program(analysis, only, learning=False)
+    found = [program.find(name) for name in names]
+    feed = feed_of(analysis, names)
+    width = max(1, sum(slot.size for slot in found))
+    count = feed.epoch
+    if not feed.exact:
+        count *= -(-max(4096, min(_RANDOM_SAMPLES, _RANDOM_NUMBERS // width)) // count)
+    count = max(1, min(count, most or count, 4 * MAX_ARRAY // width))
+
+    first = moment.sample - moment.sample % feed.epoch
+    machine = Machine(program, program.carried_from(moment.program, moment.values))
+    tapes = {slot: np.empty((count, slot.size)) for slot in found if isinstance(slot, Slot)}
+    machine.play(first, first + 1)
+    machine.play(first + 1, first + 1 + count, list(tapes.items()))
+    return [unpacked(slot, tapes[slot]) if isinstance(slot, Slot) else slot[None] for slot in found]
+
+
+def unpacked(slot: Slot, tape: Floats) -> Floats:
+    rows = tape.reshape(len(tape), *slot.shape)
+    return slot.unpack(rows) if slot.unpack else rows

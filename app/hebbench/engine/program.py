@@ -1,0 +1,156 @@
+"""A board made ready to run: where each value lives in one buffer, and a table of kernel calls."""
+
+import math
+import struct
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hebbench.model.analysis import Analysis
+from hebbench_components.core import BoardError, Floats, Ref
+from hebbench_components.core.errors import suggest
+from hebbench_components.core.kernels import Argument, Kernel
+
+from .kernel_cache import address_of
+from .planning import SAMPLE_NUMBER, Planner, Unpack
+
+LINE = 8  # numbers in a 64-byte cache line; each slot starts on one
+
+
+class Slot(NamedTuple):
+    offset: int
+    shape: tuple[int, ...]
+    unpack: Unpack | None = None
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def view(self, values: Floats) -> Floats:
+        """As stored, and writable if `values` is."""
+        return values[self.offset : self.offset + self.size].reshape(self.shape)
+
+    def read(self, values: Floats) -> Floats:
+        """As users see it."""
+        return self.unpack(self.view(values)) if self.unpack else self.view(values)
+
+
+class Calls:
+    """Records of [kernel address, record length, argument words...], for any buffer's address."""
+
+    def __init__(self, calls: Iterable[tuple[Kernel, Sequence[Argument | Slot]]]) -> None:
+        words: list[int] = []
+        in_buffer: list[int] = []
+        self._arrays = []  # the words hold their addresses, so they must stay alive
+        for kernel, arguments in calls:
+            first, kinds = len(words), []
+            words += [0, 0]
+            for argument in arguments:
+                if isinstance(argument, Slot):
+                    in_buffer.append(len(words))
+                    words += [8 * argument.offset, *argument.shape]
+                    kinds.append(f"float64/{len(argument.shape)}")
+                elif isinstance(argument, np.ndarray):
+                    array = np.ascontiguousarray(argument)
+                    self._arrays.append(array)
+                    words += [array.ctypes.data, *array.shape]
+                    kinds.append(f"{array.dtype.type.__name__}/{array.ndim}")
+                elif isinstance(argument, float):
+                    words += struct.unpack("q", struct.pack("d", argument))
+                    kinds.append("float")
+                elif isinstance(argument, int):
+                    words.append(argument)
+                    kinds.append("int")
+                elif argument is SAMPLE_NUMBER:
+                    kinds.append("n")
+                else:
+                    raise TypeError(f"a kernel takes numbers and arrays, not {argument!r}")
+            words[first : first + 2] = address_of(kernel, tuple(kinds)), len(words) - first
+        self._words = np.array(words, dtype=np.int64)
+        self._in_buffer = np.array(in_buffer, dtype=np.intp)
+
+    def at(self, buffer_address: int) -> NDArray[np.int64]:
+        words = self._words.copy()
+        words[self._in_buffer] += buffer_address
+        return words
+
+
+class Program:
+    """Immutable. The lasting state comes first in the buffer, the signals after it."""
+
+    def __init__(
+        self, analysis: Analysis, only: Collection[str] | None = None, learning: bool = True
+    ) -> None:
+        planner = Planner(analysis, only, learning)
+        self.analysis = analysis
+        self.steps, self.learnings, self.tables = planner.steps, planner.learnings, planner.tables
+        self.buffers = planner.buffers
+        self.slots: dict[Ref, Slot] = {}
+        self.size = self.state_size = 0
+        for ref, buffer in sorted(self.buffers.items(), key=lambda item: not item[1].lasting):
+            self.slots[ref] = Slot(self.size, buffer.shape)
+            self.size += -(-math.prod(buffer.shape) // LINE) * LINE
+            if buffer.lasting:
+                self.state_size = self.size
+        for ref, (target, unpack) in planner.aliases.items():
+            while target in planner.aliases:
+                target = planner.aliases[target][0]
+            if target in self.buffers:
+                self.slots[ref] = Slot(*self.slots[target][:2], unpack)
+        self.calls = Calls(
+            (step.kernel, [*map(self._placed, step.arguments)]) for step in self.steps
+        )
+
+    def _placed(self, argument: Argument) -> Argument | Slot:
+        if not isinstance(argument, Ref) or argument is SAMPLE_NUMBER:
+            return argument
+        if argument not in self.slots:
+            cause = f"its kernel asks for '{argument.name}', which is no port, setting or state"
+            raise BoardError(f"{argument.key}: {cause}.")
+        return self.slots[argument]
+
+    @property
+    def states(self) -> dict[Ref, Slot]:
+        """The lasting state as stored, by its plain name."""
+        return {
+            Ref(ref.key, ref.name.removesuffix(":state")): self.slots[ref]
+            for ref, buffer in self.buffers.items()
+            if buffer.lasting
+        }
+
+    def blank(self) -> Floats:
+        values = np.zeros(self.size)
+        for ref, buffer in self.buffers.items():
+            if buffer.start:
+                self.slots[ref].view(values)[:] = buffer.start
+        return values
+
+    def carried_from(self, other: "Program", other_values: Floats) -> Floats:
+        """A buffer for this program that holds all that the other's has under the same names."""
+        values = self.blank()
+        for ref, buffer in self.buffers.items():
+            old = other.slots.get(ref)
+            if old and old.shape == buffer.shape and not buffer.fixed:
+                self.slots[ref].view(values)[:] = old.view(other_values)
+        return values
+
+    def find(self, name: str) -> Slot | Floats:
+        """A signal's slot, or a table or numeric setting, from "key" or "key.name"."""
+        key, _, part = name.partition(".")
+        if key not in self.analysis.sites:
+            known = suggest(key, [*self.analysis.sites, "sample"])
+            raise BoardError(f"nothing is called '{key}'. {known}")
+        component = self.analysis.components[key]
+        ref = Ref(key, part or component.outputs[0].name)
+        if ref in self.slots:
+            return self.slots[ref]
+        constants = {r.name: table for r, table in self.tables.items() if r.key == key}
+        for setting in component.parameters:
+            if isinstance(value := component.value(setting), int | float | np.ndarray):
+                constants.setdefault(setting, value)
+        if ref.name not in constants:
+            known = suggest(ref.name, [*self.analysis.signals(key), *constants])
+            raise BoardError(f"{key} has no '{ref.name}'. {known}")
+        return np.asarray(constants[ref.name], dtype=float)

@@ -1,0 +1,115 @@
+"""Store where a run stands in its board, and take it up again."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from hebbench.model.board import Breadboard
+from hebbench.model.data_files import digest_of
+from hebbench.model.sections import Bookmark, Edit, SavedRun
+from hebbench.model.writing import plain
+from hebbench_components.core import BoardError, FilePath, Floats, Ref
+
+from .editing import edited, is_state, parameters_in
+from .moment import Moment
+from .program import Program
+from .timeline import Timeline
+
+
+def _board_digest(board: Breadboard) -> str:
+    """Of all that decides a run, data files aside. Probes, layout and words are left out."""
+    analysis = board.analysis()
+    parts: list[object] = [board.seed, sorted(analysis.network)]
+    for phase in board.phases:
+        kept = {t: v for t, v in phase.set.items() if not t.endswith(".path")}
+        parts.append((phase.at, sorted(plain(kept).items())))
+    digest = hashlib.sha256(repr(parts).encode())
+    for key in sorted(analysis.order):
+        digest.update(f"{key}:{board[key].type_name}".encode())
+        for name, value in sorted(board[key].settings.items()):
+            if not isinstance(board[key].parameters[name], FilePath):
+                is_array = isinstance(value, np.ndarray)
+                digest.update(
+                    name.encode() + (value.tobytes() if is_array else repr(value).encode())
+                )
+    return digest.hexdigest()[:16]
+
+
+def _data_digest(board: Breadboard) -> str:
+    sites = board.analysis().sites
+    return "".join(digest_of(rows) for key in sorted(sites) if (rows := sites[key].file_rows))
+
+
+def _others(program: Program) -> dict[str, Ref]:
+    """The buffers besides what was learned, by their names in the file."""
+    named = {str(ref).removesuffix(":state"): ref for ref in program.buffers}
+    return {
+        name: ref
+        for name, ref in named.items()
+        if not (program.buffers[ref].fixed or is_state(name))
+    }
+
+
+def saved_run(
+    timeline: Timeline, now: Moment, reached: int, bookmarks: Sequence[Bookmark]
+) -> SavedRun:
+    """To go with `timeline.board_at()`, the board after all edits."""
+    board = timeline.board_at()
+    start = {
+        f"{key}.{name}": value
+        for key in board.analysis().order
+        for name, value in timeline.origin[key].changed_from(board[key]).items()
+    }
+    state = now.learned() | {name: now.read(str(ref)) for name, ref in _others(now.program).items()}
+    digests = _board_digest(board), _data_digest(board)
+    return SavedRun(
+        now.sample, reached, *digests, start, tuple(timeline.edits), tuple(bookmarks), state
+    )
+
+
+def learned_in(run: SavedRun) -> dict[str, Floats]:
+    return {name: _numbers(name, value) for name, value in run.state.items() if is_state(name)}
+
+
+def _numbers(name: str, value: object) -> Floats:
+    try:
+        return np.asarray(value, dtype=float)
+    except (ValueError, TypeError, OverflowError):
+        raise BoardError(f"run.state: {name} must be numbers.") from None
+
+
+def why_not_resumable(board: Breadboard, run: SavedRun) -> str:
+    after = "The saved weights are kept, and the run starts again from sample 0."
+    if run.board_digest != _board_digest(board):
+        return f"The board has changed since its run was saved. {after}"
+    if run.data_digest != _data_digest(board):
+        return f"The data file has changed since this run was saved. {after}"
+    return ""
+
+
+def resume(board: Breadboard, run: SavedRun) -> tuple[Timeline, Moment]:
+    """The stored state becomes a checkpoint, so nothing is replayed to reach it."""
+    timeline = Timeline(board.updated(run.start), run.edits)
+    changes = sorted([*timeline.phases, *timeline.edits], key=lambda change: change.at)
+    settings = timeline.origin.copy()
+    for change in changes:
+        if change.at <= run.sample:
+            settings.update(parameters_in(change.set))
+    in_force = {
+        f"{key}.{name}": value
+        for key in settings.analysis().order
+        for name, value in settings[key].changed_from(timeline.moment(0).board[key]).items()
+    }
+    shell = edited(timeline.moment(0), Edit(0, in_force | learned_in(run)))
+    values = shell.values.copy()
+    for name, ref in _others(shell.program).items():
+        view, lasting = shell.program.slots[ref].view(values), shell.program.buffers[ref].lasting
+        # Scratch signals differ between releases, so only lasting state has to be there.
+        stored = _numbers(name, run.state.get(name, () if lasting else view))
+        if stored.shape != view.shape or (lasting and not np.isfinite(stored).all()):
+            raise BoardError(f"run.state: {name} must be finite numbers of shape {view.shape}.")
+        view[:] = stored
+    now = Moment(run.sample, shell.board, shell.program, values)
+    timeline.checkpoints.pin(now)
+    return timeline, now

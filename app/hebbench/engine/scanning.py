@@ -1,0 +1,111 @@
+"""Evaluate expressions along a timeline: record their signals for a block, then let numpy work."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hebbench_components.core import BoardError, Floats
+from hebbench_components.core.expressions import Expression, Spectrum
+from hebbench_components.core.functions import Value
+
+from .moment import Moment
+from .observing import unpacked
+from .program import Slot
+from .theory import Theories
+from .timeline import Timeline
+
+_TAPE_NUMBERS = 2**18
+_FIRST_BLOCK = 4096
+
+
+class Block(NamedTuple):
+    """Each expression's values at samples `first` to `stop - 1`, with time as the first axis."""
+
+    first: int
+    stop: int
+    values: list[Floats]
+
+
+class _Scope:
+    """A stretch of samples that starts at `moment` and has no edit inside it."""
+
+    def __init__(
+        self, scanner: "Scanner", moment: Moment, count: int, tapes: dict[Slot, Floats]
+    ) -> None:
+        self._scanner, self._moment, self._count, self._tapes = scanner, moment, count, tapes
+
+    def value(self, name: str) -> Value:
+        if name in self._scanner.constants:
+            return np.asarray(self._scanner.constants[name], dtype=float)[None]
+        if name == "sample" and name not in self._moment.board:
+            return self._moment.sample + np.arange(self._count, dtype=float)
+        found = self._moment.program.find(name)
+        if isinstance(found, Slot) and found in self._tapes:
+            return unpacked(found, self._tapes[found][: self._count])
+        return self._moment.read(name)[None]
+
+    def spectrum(self, name: str) -> Spectrum:
+        scanner = self._scanner
+        return scanner.theories.of(name, scanner.timeline, self._moment).spectrum
+
+
+class Scanner:
+    def __init__(
+        self,
+        timeline: Timeline,
+        theories: Theories,
+        expressions: Sequence[Expression],
+        constants: Mapping[str, Any],
+    ) -> None:
+        self.timeline, self.theories, self.constants = timeline, theories, constants
+        self._expressions = expressions
+        self._names = {name for e in expressions for name in e.names} - constants.keys()
+        self._memories: list[dict[int, Value]] = [{} for _ in expressions]
+
+    def at(self, moment: Moment) -> Block:
+        return self._block(moment, 1, {})
+
+    def blocks(self, start: int, stop: int) -> Iterator[Block]:
+        """Samples start to stop - 1. If the run diverges first, all up to there, then the error."""
+        if start >= stop:
+            return
+        if start and any(expression.looks_back for expression in self._expressions):
+            self.at(self.timeline.moment(start - 1))
+        moment, length = self.timeline.moment(start), _FIRST_BLOCK
+        while moment.sample < stop - 1:
+            slots = self._slots(moment)
+            width = 1 + sum(slot.read(moment.values).size for slot in slots)
+            room = max(_TAPE_NUMBERS, min(8 * moment.program.size, 16 * _TAPE_NUMBERS))
+            count = max(1, min(length, room // width, stop - 1 - moment.sample))
+            tapes = {slot: np.empty((count, slot.size)) for slot in slots}
+            after, failure = self.timeline.play(moment, moment.sample + count, list(tapes.items()))
+            if after.sample > moment.sample:
+                yield self._block(moment, after.sample - moment.sample, tapes)
+            moment, length = after, min(4 * length, _TAPE_NUMBERS)
+            if failure:
+                yield self.at(moment)
+                raise failure
+        self.timeline.checkpoints.add_recent(moment)
+        yield self.at(moment)
+
+    def _slots(self, moment: Moment) -> set[Slot]:
+        slots = set()
+        for name in self._names:
+            try:
+                found = moment.program.find(name)
+            except BoardError:
+                continue  # evaluating says what is wrong, and where
+            if isinstance(found, Slot):
+                slots.add(found)
+        return slots
+
+    def _block(self, moment: Moment, count: int, tapes: dict[Slot, Floats]) -> Block:
+        scope = _Scope(self, moment, count, tapes)
+        values = []
+        for expression, memory in zip(self._expressions, self._memories, strict=True):
+            value = expression.evaluate(scope, memory)
+            values.append(
+                value if len(value) == count else np.broadcast_to(value, (count, *value.shape[1:]))
+            )
+        return Block(moment.sample, moment.sample + count, values)

@@ -1,0 +1,67 @@
+"""The correlation of a signal, and its eigenvectors, as the settings in force make them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hebbench_components.core import BoardError, Floats
+from hebbench_components.core.expressions import Spectrum
+from hebbench_components.core.linear_algebra import spectrum_of
+from hebbench_components.synapses.base import Adaptive
+
+from .moment import LEARNED, Moment
+from .observing import feed_of, observe
+from .timeline import Timeline
+
+MAX_THEORY_SIZE = 3_000
+_REMEMBERED = 8
+
+
+class Theory(NamedTuple):
+    """`rows` are what the signal does over an epoch, or over many samples unless `exact`.
+    If `caveat` is not empty, it says why they do not describe the whole run.
+    """
+
+    rows: Floats
+    spectrum: Spectrum
+    exact: bool
+    caveat: str
+
+
+class Theories:
+    """Theory is constant between edits: upstream weights are taken as they were at the last."""
+
+    def __init__(self) -> None:
+        self._known: list[tuple[object, Theory]] = []
+
+    def of(self, name: str, timeline: Timeline, moment: Moment) -> Theory:
+        """For a signal, or for what enters the component that `name` is."""
+        analysis = moment.program.analysis
+        moment.program.find(name)
+        if "." not in name:
+            name += ".input" if analysis.components[name].inputs else ".output"
+        feed = feed_of(analysis, [name])
+        parts = {key: analysis.components[key] for key in feed.keys}
+        learned = [r for r in moment.program.states if r.key in parts and r.name in LEARNED]
+        if learned:
+            moment = timeline.moment(timeline.last_change(moment.sample))
+        grounds = (name, parts, [moment.read(str(ref)).tobytes() for ref in learned])
+        for known_grounds, theory in self._known:
+            if known_grounds == grounds:
+                return theory
+
+        if moment.read(name).ndim > 1 or moment.read(name).size > MAX_THEORY_SIZE:
+            raise BoardError(f"theory needs a signal of at most {MAX_THEORY_SIZE:,} values")
+        (rows,) = observe(moment, [name])
+        rows = rows.reshape(len(rows), -1)
+        if not np.abs(rows).max() < 1e150:
+            raise BoardError(f"{name} is too large for theory to be worked out")
+        caveat = ""
+        for key, component in parts.items():
+            if not component.stationary:
+                caveat = f"{key} changes with time, so this signal has no fixed correlation."
+            elif isinstance(component, Adaptive) and not component.frozen and component.step_size:
+                caveat = f"{key} is still learning, so this signal keeps changing. Freeze it."
+        theory = Theory(rows, spectrum_of(rows), feed.exact, caveat)
+        self._known = [*self._known[1 - _REMEMBERED :], (grounds, theory)]
+        return theory

@@ -1,0 +1,271 @@
+"""The breadboard: components, wires, and everything else that its file holds."""
+
+import copy
+import itertools
+import keyword
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hebbench_components import component_types
+from hebbench_components.core import BoardError, Component, Probe, Rows
+from hebbench_components.core.errors import suggest
+from hebbench_components.core.limits import MAX_COMPONENTS
+from hebbench_components.sources.table import FileSource
+
+from .analysis import Analysis, Problem
+from .data_files import DataFiles, Progress
+from .placeholder import Placeholder
+from .sections import Changes, Claim, Experiment, Lesson, Measure, Note, Phase, SavedRun, Variant
+from .wires import Wire, parse_wire, spell
+
+RESERVED_KEYS = frozenset({"sample", "pi", "true", "false"})
+
+
+@dataclass(repr=False)
+class Breadboard:
+    """Components and sections are immutable, so `copy` is cheap and copies are independent."""
+
+    title: str = ""
+    seed: int = 1
+    components: dict[str, Component] = field(default_factory=dict)
+    wires: list[Wire] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    positions: dict[str, tuple[float, float]] = field(default_factory=dict)
+    pace: float = 0.0  # samples a second in the window; 0 leaves it to the window
+    pause_at: int = 0  # the sample at which the window pauses; 0 for none
+    phases: tuple[Phase, ...] = ()
+    lesson: Lesson = field(default_factory=Lesson)
+    variants: dict[str, Variant] = field(default_factory=dict)
+    measures: dict[str, Measure] = field(default_factory=dict)
+    claims: tuple[Claim, ...] = ()
+    experiments: tuple[Experiment, ...] = ()
+    notes: tuple[Note, ...] = ()
+    run: SavedRun | None = field(default=None, compare=False)
+    origin: str = field(default="", compare=False)  # the file's name, for messages
+    folder: Path = field(default_factory=Path.cwd, compare=False)  # data paths start here
+    data_files: DataFiles = field(default_factory=DataFiles, compare=False)
+    _analysis: Analysis | None = field(default=None, compare=False)
+
+    def __repr__(self) -> str:
+        return f"<Breadboard {self.title!r}: {', '.join(self.components)}>"
+
+    def __getitem__(self, key: str) -> Component:
+        if key not in self.components:
+            raise BoardError(f"there is no component '{key}'. {suggest(key, self.components)}")
+        return self.components[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.components
+
+    def copy(self) -> "Breadboard":
+        other = copy.copy(self)
+        for name in ("components", "wires", "labels", "positions", "variants", "measures"):
+            setattr(other, name, getattr(self, name).copy())
+        return other
+
+    def label(self, key: str) -> str:
+        return self.labels.get(key) or key
+
+    def error(self, cause: object) -> BoardError:
+        """A BoardError that names this board's file."""
+        return BoardError(f"{self.origin}: {cause}" if self.origin else str(cause))
+
+    # Editing
+
+    def unused_key(self, wanted: str) -> str:
+        stem = wanted.rstrip("0123456789")
+        candidates = itertools.chain([wanted], (f"{stem}{n}" for n in itertools.count(2)))
+        taken = self.components.keys() | RESERVED_KEYS
+        return next(key for key in candidates if key not in taken and not keyword.iskeyword(key))
+
+    def add(self, key: str, kind: str | Component, /, **settings: Any) -> str:
+        """Add a component, such as `add("oja", "OjaSynapse", step_size=0.01)`; returns the key."""
+        if not isinstance(key, str) or not key.isidentifier():
+            rule = "letters, digits and _, starting with a letter. Put other words in its label"
+            raise BoardError(f"{key!r} cannot be a component's key: use {rule}.")
+        if key in self.components:
+            raise BoardError(f"there is already a component '{key}'.")
+        if len(self.components) >= MAX_COMPONENTS:
+            raise BoardError(f"a board can have at most {MAX_COMPONENTS:,} components.")
+        label = settings.pop("label", "")
+        if isinstance(kind, str):
+            types = component_types()
+            if kind not in types:
+                raise BoardError(f"{key}: there is no type '{kind}'. {suggest(kind, types)}")
+            kind = types[kind]()
+        self.components[key] = _changed(key, kind, settings)
+        if label:
+            self.labels[key] = str(label)
+        return key
+
+    def remove(self, key: str) -> None:
+        """Remove a component with its wires, and the overrides that name it."""
+        self[key]
+        del self.components[key]
+        self.labels.pop(key, None)
+        self.positions.pop(key, None)
+        self.wires = [wire for wire in self.wires if key not in (wire.source, wire.target)]
+        self.drop_dangling_changes()
+
+    def drop_dangling_changes(self) -> None:
+        """Take out of phases and variants what they set on parameters that no longer exist."""
+
+        def exists(target: str) -> bool:
+            component = self.components.get(target.partition(".")[0])
+            return isinstance(component, Placeholder) or self.has_parameter(target)
+
+        pruned = self.with_overrides_mapped(lambda old: {t: old[t] for t in old if exists(t)})
+        self.phases, self.variants = pruned.phases, pruned.variants
+
+    def with_overrides_mapped(self, change: Callable[[Changes], Changes]) -> "Breadboard":
+        """A copy with `change` applied to what each phase, variant and saved edit sets."""
+
+        def mapped(section: Any) -> Any:
+            fields: dict[str, Any] = {}
+            for name in {"set", "start", "phases", "edits"} & set(section.__struct_fields__):
+                if value := getattr(section, name):
+                    is_changes = isinstance(value, dict)
+                    fields[name] = change(value) if is_changes else tuple(map(mapped, value))
+            return msgspec.structs.replace(section, **fields)
+
+        return replace(
+            self.copy(),
+            phases=tuple(map(mapped, self.phases)),
+            variants={name: mapped(variant) for name, variant in self.variants.items()},
+            run=self.run and mapped(self.run),
+        )
+
+    def connect(self, *ends: str) -> None:
+        """Wire each end to the next: `connect("data", "input", "oja")`, or `connect("a -> b")`."""
+        stops = [stop for end in ends for stop in end.split("->")]
+        if len(stops) < 2:
+            raise BoardError("a wire needs two ends: connect('from', 'to').")
+        trial = self.copy()
+        for start, end in itertools.pairwise(stops):
+            wire = parse_wire(f"{start.strip()} -> {end.strip()}", self.components)
+            if problem := trial.refusal(wire):
+                raise BoardError(f"wire {self.spell(wire)!r}: {problem.text}")
+            trial.wires.append(wire)
+        self.wires = trial.wires
+
+    def disconnect(self, *ends: str) -> None:
+        wire = parse_wire(" -> ".join(ends), self.components)
+        if wire not in self.wires:
+            raise BoardError(f"there is no wire {self.spell(wire)!r}.")
+        self.wires.remove(wire)
+
+    def refusal(self, wire: Wire) -> Problem | None:
+        """Why this wire cannot be added, or None if it can."""
+        if wire in self.wires:
+            return Problem(wire.target, "That wire is already there.", wire)
+        try:
+            parse_wire(self.spell(wire), self.components)
+        except BoardError as error:
+            return Problem(wire.target, str(error).partition("': ")[2], wire)
+        before = [problem for problem in self.analysis().problems if problem.of_wiring]
+        trial = Analysis(self.components, [*self.wires, wire], self.seed, self.file_rows)
+        after = [problem for problem in trial.problems if problem.of_wiring]
+        if len(after) <= len(before):
+            return None
+        return next((problem for problem in after if problem not in before), after[-1])
+
+    def spell(self, wire: Wire) -> str:
+        return spell(wire, self.components)
+
+    def has_parameter(self, target: str) -> bool:
+        key, _, name = target.partition(".")
+        return key in self.components and name in self.components[key].parameters
+
+    def locate(self, target: str) -> tuple[str, str]:
+        """The key and the parameter's name in "key.parameter", if there is one."""
+        key, dot, name = str(target).partition(".")
+        if not dot:
+            raise BoardError(f"'{target}' is not component.parameter, such as oja.step_size.")
+        parameters = self[key].parameters
+        if name not in parameters:
+            kind = self[key].type_name
+            raise BoardError(f"{target}: {kind} has no such setting. {suggest(name, parameters)}")
+        return key, name
+
+    def get(self, target: str) -> Any:
+        key, name = self.locate(target)
+        return self[key].value(name)
+
+    def set(self, target: str, value: Any) -> None:
+        self.update({target: value})
+
+    def update(self, changes: Mapping[str, Any]) -> None:
+        """Set several parameters together: all of them, or on an error none."""
+        by_key: dict[str, dict[str, Any]] = {}
+        for target, value in changes.items():
+            key, name = self.locate(target)
+            by_key.setdefault(key, {})[name] = value
+        self.components |= {key: _changed(key, self[key], new) for key, new in by_key.items()}
+
+    def updated(self, changes: Mapping[str, Any]) -> "Breadboard":
+        other = self.copy()
+        other.update(changes)
+        return other
+
+    def in_variant(self, name: str) -> "Breadboard":
+        """A copy with that variant's overrides, from sample 0. The empty name overrides nothing."""
+        if name and name not in self.variants:
+            raise BoardError(f"there is no variant '{name}'. {suggest(name, self.variants)}")
+        variant = self.variants[name] if name else Variant()
+        return replace(
+            self.updated(variant.set),
+            phases=self.phases if variant.phases is None else variant.phases,
+            pause_at=self.pause_at if variant.pause_at is None else variant.pause_at,
+            run=None,
+        )
+
+    # What follows from it
+
+    @property
+    def probes(self) -> dict[str, Probe]:
+        return {key: c for key, c in self.components.items() if isinstance(c, Probe)}
+
+    def file_rows(self, source: FileSource, progress: Progress | None = None) -> Rows:
+        return self.data_files.rows(source, self.folder, progress)
+
+    def refresh_data(self) -> None:
+        """Read again, when next needed, the data files that have changed on disk."""
+        fresh = self.data_files.refreshed()
+        if fresh is not self.data_files:
+            self.data_files, self._analysis = fresh, None
+
+    def analysis(self) -> Analysis:
+        known = self._analysis
+        if known is None or known.wires != tuple(self.wires) or known.components != self.components:
+            known = Analysis(self.components, self.wires, self.seed, self.file_rows)
+        elif known.seed != self.seed:
+            known = known.reseeded(self.seed)
+        self._analysis = known
+        return known
+
+    def require_runnable(self) -> Analysis:
+        analysis = self.analysis()
+        if problems := analysis.blocking:
+            more = f" ({len(problems) - 1} more after this.)" if len(problems) > 1 else ""
+            raise self.error(f"{problems[0]}{more}")
+        if not analysis.order:
+            raise self.error("there is nothing to run. Add a source and a network.")
+        return analysis
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the board. The old file is replaced only once the new one is whole."""
+        from .files import save  # the format is built on this class
+
+        save(self, Path(path))
+
+
+def _changed(key: str, component: Component, settings: Mapping[str, Any]) -> Component:
+    try:
+        return component.replace(**settings) if settings else component
+    except BoardError as error:
+        raise BoardError(f"{key}.{error}") from error.__cause__

@@ -1,0 +1,94 @@
+"""Reading a FileSource's data, once."""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from hebbench.data import Table, read_table, select
+from hebbench_components.core import BoardError, Rows
+from hebbench_components.sources.table import FileSource
+
+Progress = Callable[[float], None]
+Stamp = tuple[int, int] | None
+
+# The latest table, so that choosing other columns does not read a large file again.
+_latest: dict[tuple[Path, str, int, Stamp], Table] = {}
+
+
+class _Request(NamedTuple):
+    path: Path
+    part: str
+    patch: int
+    columns: tuple[str, ...]
+    desired_columns: tuple[str, ...]
+    missing: str
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def table_at(path: Path, part: str = "", patch: int = 8, progress: Progress | None = None) -> Table:
+    key = (path, part, patch, _stamp(path))
+    table = _latest.get(key)
+    if table is None:
+        table = read_table(path, part=part, patch=patch, progress=progress)
+        _latest.clear()
+        _latest[key] = table
+    return table
+
+
+class DataFiles:
+    """What a board and its copies have read. It travels with them, so a run's replay sees the
+    same rows even if the file changes or the board is sent to another machine.
+    """
+
+    def __init__(self) -> None:
+        self._read: dict[_Request, tuple[Stamp, Rows | str]] = {}
+
+    def rows(self, source: FileSource, folder: Path, progress: Progress | None = None) -> Rows:
+        options = (source.part, source.patch, source.columns, source.desired_columns)
+        request = _Request(folder / source.path, *options, source.missing)
+        if request not in self._read:
+            self._read[request] = (_stamp(request.path), _read(request, progress))
+        outcome = self._read[request][1]
+        if isinstance(outcome, str):
+            raise BoardError(outcome)
+        return outcome
+
+    def refreshed(self) -> "DataFiles":
+        """These, less the files that have changed since. One that has gone is still held."""
+        kept = {
+            request: entry
+            for request, entry in self._read.items()
+            if _stamp(request.path) in (entry[0], None)
+        }
+        if len(kept) == len(self._read):
+            return self
+        fresh = DataFiles()
+        fresh._read = kept
+        return fresh
+
+
+def _read(request: _Request, progress: Progress | None) -> Rows | str:
+    try:
+        table = table_at(request.path, request.part, request.patch, progress)
+        data = select(table, request.columns, request.desired_columns, request.missing)
+    except BoardError as error:
+        return str(error)
+    return Rows(data.inputs, data.desired, data.input_names, data.desired_names, data.image_shape)
+
+
+@functools.lru_cache(maxsize=2)
+def digest_of(rows: Rows) -> str:
+    digest = hashlib.sha256(str(rows.inputs.shape).encode())
+    for array in (rows.inputs, rows.desired):
+        if array is not None:
+            digest.update(array.tobytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,93 @@
+"""Opening and saving .breadboard files."""
+
+import contextlib
+import os
+import shutil
+import uuid
+from pathlib import Path
+
+from hebbench_components.core import BoardError, FilePath
+from hebbench_components.core.limits import MAX_BOARD_BYTES
+
+from .board import Breadboard
+from .reading import board_from_text
+from .writing import board_to_text
+
+SUFFIX = ".breadboard"
+
+
+def load(path: str | os.PathLike[str]) -> Breadboard:
+    """Open a .breadboard file. A half-built board opens too; running it is what is refused."""
+    path = Path(path)
+    try:
+        if not path.is_file():
+            raise BoardError("it is not a file." if path.exists() else "there is no such file.")
+        if path.stat().st_size > MAX_BOARD_BYTES:
+            raise BoardError(f"a board's file can have at most {MAX_BOARD_BYTES // 10**6} MB.")
+        board = board_from_text(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise BoardError(
+            f"{path}: line {line}: this is not UTF-8 text. Save it as UTF-8."
+        ) from None
+    except OSError as error:
+        raise BoardError(f"{path}: it cannot be read: {error.strerror}.") from None
+    except RecursionError:
+        raise BoardError(f"{path}: it nests too deeply.") from None
+    except BoardError as error:
+        raise BoardError(f"{path}: {error}") from None
+    board.origin, board.folder = str(path), path.resolve().parent
+    return board
+
+
+def save(board: Breadboard, path: Path) -> None:
+    target = path.resolve()
+    try:
+        write_atomically(target, board_to_text(moved_to(board, target.parent)).encode())
+    except OSError as error:
+        raise BoardError(f"{path}: it cannot be saved: {error.strerror}.") from None
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A failure at any point leaves the old file whole."""
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(13, "The file is read-only")
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        with contextlib.suppress(OSError):
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def moved_to(board: Breadboard, folder: Path) -> Breadboard:
+    """A copy whose data paths lead to the same files from another folder."""
+
+    def rebased(target: str, value: object) -> object:
+        key, _, name = target.partition(".")
+        parameter = board[key].parameters.get(name) if key in board else None
+        if not (value and isinstance(parameter, FilePath)):
+            return value
+        path = Path(parameter.check(value))
+        if not path.is_absolute() and folder == board.folder:
+            return value
+        whole = (board.folder / path).resolve()
+        if whole.anchor != folder.anchor or (path.is_absolute() and folder not in whole.parents):
+            return whole.as_posix()
+        return Path(os.path.relpath(whole, folder)).as_posix()
+
+    moved = board.with_overrides_mapped(
+        lambda changes: {t: rebased(t, v) for t, v in changes.items()}
+    )
+    for key, component in board.components.items():
+        for name, parameter in component.parameters.items():
+            if isinstance(parameter, FilePath):
+                moved.set(f"{key}.{name}", rebased(f"{key}.{name}", component.value(name)))
+    moved.folder = folder
+    return moved

@@ -1,0 +1,163 @@
+"""From the text of a .breadboard file to a board. Nothing in the text is run."""
+
+import math
+import re
+import tomllib
+import typing
+from typing import Annotated, Any
+
+import msgspec
+
+from hebbench_components import component_types
+from hebbench_components.core import BoardError, Component
+from hebbench_components.core.errors import suggest
+from hebbench_components.core.limits import MAX_WIRES
+
+from . import sections
+from .arrays import ArrayDecoder
+from .board import Breadboard
+from .placeholder import Placeholder
+from .wires import parse_wire
+
+FORMAT = 1
+_FARTHEST = 1e6
+_Coordinate = Annotated[float, msgspec.Meta(ge=-_FARTHEST, le=_FARTHEST)]
+# The top-level keys that are attributes of the board, in the order in which they are written.
+SECTIONS: dict[str, Any] = {
+    "title": str,
+    "seed": int,
+    "pace": Annotated[float, msgspec.Meta(ge=0)],
+    "pause_at": sections.Sample,
+    "phases": tuple[sections.Phase, ...],
+    "notes": tuple[sections.Note, ...],
+    "lesson": sections.Lesson,
+    "variants": dict[str, sections.Variant],
+    "measures": dict[str, sections.Measure],
+    "claims": tuple[sections.Claim, ...],
+    "experiments": tuple[sections.Experiment, ...],
+    "run": sections.SavedRun,
+}
+_TYPE_WORDS = {
+    "str": "text",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "a table",
+}
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        cause, _, place = str(error).rpartition(" (at ")
+        place = place.rstrip(")").replace("end of document", f"line {text.count(chr(10)) + 1}")
+        raise BoardError(f"{place}: {cause[:200]}.") from None
+    except (RecursionError, ValueError):
+        raise BoardError("it nests too deeply, or holds a number that is too long.") from None
+
+
+def board_from_text(text: str) -> Breadboard:
+    document = parse_toml(text)
+    _check_format(document.pop("format", None))
+    board, arrays = Breadboard(), ArrayDecoder()
+    for key, table in convert(document.pop("components", {}), dict[str, Any], "components").items():
+        _add_component(board, key, table, arrays)
+    wires = convert(document.pop("wires", []), list[Any], "wires")
+    if len(wires) > MAX_WIRES:
+        raise BoardError(f"wires: a board can have at most {MAX_WIRES:,}.")
+    board.wires = list(dict.fromkeys(parse_wire(wire, board.components) for wire in wires))
+    read_sections(board, document, arrays)
+    return board
+
+
+def read_sections(board: Breadboard, document: dict[str, Any], arrays: ArrayDecoder) -> None:
+    """Set on the board each section that the document has, and check what they override."""
+    for name, value in document.items():
+        if name not in SECTIONS:
+            known = suggest(name, [*SECTIONS, "components", "wires", "format"])
+            raise BoardError(f"'{name}' is not a key of a breadboard. {known}")
+        setattr(board, name, convert(arrays.decode(value, name), SECTIONS[name], name))
+    for note in board.notes:
+        if not all(
+            math.isfinite(v) and abs(v) <= _FARTHEST for v in (*note.position, *(note.size or ()))
+        ):
+            raise BoardError(f"notes: a position or size must lie within ±{_FARTHEST:,.0f}.")
+    places = {f"phases[{n}]": phase for n, phase in enumerate(board.phases)}
+    overrides = {place: phase.set for place, phase in places.items()}
+    for name, variant in board.variants.items():
+        overrides[f"variants.{name}"] = variant.set
+        for n, phase in enumerate(variant.phases or ()):
+            overrides[f"variants.{name}.phases[{n}]"] = phase.set
+    for place, changes in overrides.items():
+        for target, value in changes.items():
+            _check_override(board, place, target, value)
+
+
+def _check_override(board: Breadboard, place: str, target: str, value: Any) -> None:
+    if isinstance(board.components.get(target.partition(".")[0]), Placeholder):
+        return
+    try:
+        key, name = board.locate(target)
+    except BoardError as error:
+        raise BoardError(f"{place}: {error}") from None
+    try:
+        board[key].parameters[name].check(value)
+    except BoardError as error:
+        raise BoardError(f"{place}: {target}: {error}") from None
+
+
+def _check_format(version: object) -> None:
+    if version is None:
+        raise BoardError(f"it has no 'format' key. A breadboard starts with: format = {FORMAT}")
+    if type(version) is not int or version < 1:
+        raise BoardError(f"format: must be a whole number such as {FORMAT}, not {version!r}.")
+    if version > FORMAT:
+        raise BoardError(
+            f"format = {version} is newer than this hebbench reads (format {FORMAT}). "
+            "Upgrade hebbench to open it."
+        )
+
+
+def _add_component(board: Breadboard, key: str, table: Any, arrays: ArrayDecoder) -> None:
+    settings = dict(convert(table, dict[str, Any], f"components.{key}"))
+    if "type" not in settings:
+        raise BoardError(f'{key}: it has no type. Add a line such as: type = "Axon"')
+    kind = convert(settings.pop("type"), str, f"{key}.type")
+    label = convert(settings.pop("label", ""), str, f"{key}.label")
+    position = settings.pop("position", None)
+    component: str | Component = kind
+    if kind in component_types():
+        settings = arrays.decode(settings, key)
+        if not isinstance(settings, dict):
+            raise BoardError(f"{key}: a component is a table of settings, not an array.")
+    else:
+        component, settings = Placeholder(kind, settings), {}
+    board.add(key, component, label=label, **settings)
+    if position is not None:
+        board.positions[key] = convert(position, tuple[_Coordinate, _Coordinate], f"{key}.position")
+
+
+def convert(value: Any, kind: Any, place: str) -> Any:
+    """The value as that type, or a BoardError that names the place as the file spells it."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        cause, _, inner = str(error).partition(" - at `$")
+        place += inner.rstrip("`")
+    if unknown := re.fullmatch("Object contains unknown field `(.*)`", cause, re.DOTALL):
+        raise BoardError(
+            f"{place}: unknown key '{unknown[1]}'. {suggest(unknown[1], _fields(kind))}"
+        )
+    cause = cause.replace("Object missing required field", "it needs the key")
+    cause = re.sub(r"`(\w+)( \| null)?`", lambda m: _TYPE_WORDS.get(m[1], f"'{m[1]}'"), cause)
+    raise BoardError(f"{place}: {cause[0].lower()}{cause[1:]}.")
+
+
+def _fields(kind: Any) -> list[str]:
+    """Every key that this type or one inside it has."""
+    if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
+        fields = msgspec.structs.fields(kind)
+        return [name for field in fields for name in (field.name, *_fields(field.type))]
+    return [name for inner in typing.get_args(kind) for name in _fields(inner)]
