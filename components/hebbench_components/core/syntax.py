@@ -68,6 +68,11 @@ class Syntax:
     def excerpt(self, node: ast.expr) -> str:
         return (ast.get_source_segment(self._source, node) or "")[:60]
 
+    def part(self, node: ast.expr) -> str:
+        """The node's text, indented so that a fault in it keeps its position in the whole."""
+        before = self._source.encode()[: node.col_offset].decode()
+        return " " * (self._indent + len(before)) + str(ast.get_source_segment(self._source, node))
+
     def _check(self, node: ast.expr, depth: int) -> None:
         if depth > MAX_EXPRESSION_DEPTH:
             self.refuse(node, f"an expression nests at most {MAX_EXPRESSION_DEPTH} deep")
