@@ -178,8 +178,8 @@ class Simulation:
         self._go(_count(sample, "the sample"), trail=True)
 
     def _go(self, sample: int, trail: bool = False) -> None:
-        for self._now in self.timeline.towards(sample, trail=trail):
-            self.reached = max(self.reached, self._now.sample)
+        for moment in self.timeline.towards(sample, trail=trail):
+            self._now, self.reached = moment, max(self.reached, moment.sample)
 
     # Reading
 
@@ -266,11 +266,14 @@ class Simulation:
         """Start the board as it now stands from sample 0, with no edits."""
         self.restart(self.board)
 
-    def restart(self, board: Breadboard, learned: Mapping[str, Floats] | None = None) -> None:
+    def restart(self, board: Breadboard, *learned: Mapping[str, Floats]) -> None:
         """Start a new timeline on this board, from those of the `learned` weights that fit it."""
         timeline = Timeline(_without_run(board))
-        if fitting := weights_that_fit(timeline.moment(0), learned or {}):
-            timeline.edit(timeline.moment(0), Edit(0, fitting))
+        start, fitting = timeline.moment(0), {}
+        for weights in learned:
+            fitting.update(weights_that_fit(start, weights))
+        if fitting:
+            timeline.edit(start, Edit(0, fitting))
         self._begin(timeline)
 
     # Saving

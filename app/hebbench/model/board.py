@@ -20,7 +20,7 @@ from hebbench_components.sources.table import FileSource
 from .analysis import Analysis, Problem
 from .data_files import DataFiles, Progress
 from .placeholder import Placeholder
-from .sections import Changes, Claim, Experiment, Lesson, Measure, Note, Phase, SavedRun, Variant
+from .sections import Changes, Claim, Experiment, Lesson, Measure, Note, Phase, SavedRun, Trying, Variant
 from .wires import Wire, parse_wire, spell
 
 RESERVED_KEYS = frozenset({"sample", "pi", "true", "false"})
@@ -45,6 +45,7 @@ class Breadboard:
     claims: tuple[Claim, ...] = ()
     experiments: tuple[Experiment, ...] = ()
     notes: tuple[Note, ...] = ()
+    trying: Trying = field(default_factory=Trying, compare=False)
     run: SavedRun | None = field(default=None, compare=False)
     origin: str = field(default="", compare=False)  # the file's name, for messages
     folder: Path = field(default_factory=Path.cwd, compare=False)  # data paths start here
@@ -120,7 +121,7 @@ class Breadboard:
             return isinstance(component, Placeholder) or self.has_parameter(target)
 
         pruned = self.with_overrides_mapped(lambda old: {t: old[t] for t in old if exists(t)})
-        self.phases, self.variants = pruned.phases, pruned.variants
+        self.phases, self.variants, self.trying = pruned.phases, pruned.variants, pruned.trying
 
     def with_overrides_mapped(self, change: Callable[[Changes], Changes]) -> "Breadboard":
         """A copy with `change` applied to what each phase, variant and saved edit sets."""
@@ -137,6 +138,7 @@ class Breadboard:
             self.copy(),
             phases=tuple(map(mapped, self.phases)),
             variants={name: mapped(variant) for name, variant in self.variants.items()},
+            trying=mapped(self.trying),
             run=self.run and mapped(self.run),
         )
 
@@ -213,14 +215,27 @@ class Breadboard:
         return other
 
     def in_variant(self, name: str) -> "Breadboard":
-        """A copy with that variant's overrides, from sample 0. The empty name overrides nothing."""
+        """A copy as authored, plus that variant's overrides (none for ""), from sample 0."""
         if name and name not in self.variants:
             raise BoardError(f"there is no variant '{name}'. {suggest(name, self.variants)}")
-        variant = self.variants[name] if name else Variant()
+        authored = self._overridden(self.trying, Trying())
+        if not name:
+            return authored
+        variant = self.variants[name]
+        displaced = Trying(
+            name,
+            {target: authored.get(target) for target in variant.set},
+            None if variant.phases is None else authored.phases,
+            None if variant.pause_at is None else authored.pause_at,
+        )
+        return authored._overridden(variant, displaced)
+
+    def _overridden(self, overrides: Variant | Trying, trying: Trying) -> "Breadboard":
         return replace(
-            self.updated(variant.set),
-            phases=self.phases if variant.phases is None else variant.phases,
-            pause_at=self.pause_at if variant.pause_at is None else variant.pause_at,
+            self.updated(overrides.set),
+            phases=self.phases if overrides.phases is None else overrides.phases,
+            pause_at=self.pause_at if overrides.pause_at is None else overrides.pause_at,
+            trying=trying,
             run=None,
         )
 

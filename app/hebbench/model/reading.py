@@ -35,6 +35,7 @@ SECTIONS: dict[str, Any] = {
     "measures": dict[str, sections.Measure],
     "claims": tuple[sections.Claim, ...],
     "experiments": tuple[sections.Experiment, ...],
+    "trying": sections.Trying,
     "run": sections.SavedRun,
 }
 _TYPE_WORDS = {

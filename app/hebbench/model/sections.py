@@ -35,6 +35,15 @@ class Variant(Section, frozen=True):
     pause_at: Sample | None = None
 
 
+class Trying(Section, frozen=True):
+    """The variant that the board is in, and what it and the lesson's controls have displaced."""
+
+    variant: str = ""
+    set: Changes = {}
+    phases: tuple[Phase, ...] | None = None
+    pause_at: Sample | None = None
+
+
 class Measure(Section, frozen=True):
     """A figure from a run: `value` at a sample, or reduced over samples first to last."""
 

@@ -1,0 +1,413 @@
+"""One open board: its undo history, its selection and its run. Every widget works through this."""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
+from PySide6.QtGui import QUndoStack
+
+from hebbench.engine.editing import is_state, matrix, parameters_in, stored_form
+from hebbench.engine.feeds import Request
+from hebbench.engine.following import changes_between
+from hebbench.engine.runner import Frame, Runner
+from hebbench.engine.simulation import Simulation
+from hebbench.model.board import Breadboard
+from hebbench.model.examples import is_shipped
+from hebbench.model.sections import Changes
+from hebbench_components.core import BoardError, Floats, Stage
+
+from . import tasks
+from .actions import Commands
+from .undo import Side, Step
+
+T = TypeVar("T")
+
+DEFAULT_PACE = 300.0
+
+
+class Weight(NamedTuple):
+    key: str
+    row: int
+    column: int
+
+
+class Spotlight(NamedTuple):
+    """The place inside a finished sample that the debugger is showing."""
+
+    key: str
+    stage: Stage
+
+
+class Session(QObject):
+    """`board` is replaced at each edit and must never be changed in place: use `edit` or `set`."""
+
+    opened = Signal()  # another board altogether; board_changed follows
+    board_changed = Signal()
+    frame_changed = Signal()
+    selection_changed = Signal()
+    picked_changed = Signal()
+    spotlight_changed = Signal()
+    pace_changed = Signal()
+    saved = Signal()
+    told = Signal(str)  # a passing message for the user
+    warned = Signal(str)  # one that stays until it is dismissed
+    crashed = Signal(object)  # an unexpected exception on the engine's thread
+    _frame_waiting = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.board = Breadboard()
+        self.path: Path | None = None
+        self.frame = Frame()
+        self.selection: tuple[str, ...] = ()
+        self.picked: Weight | None = None
+        self.spotlight: Spotlight | None = None
+        self.pace = DEFAULT_PACE  # samples a second; math.inf is flat out
+        self.breakpoints: tuple[str, ...] = ()
+        self.undo_stack = QUndoStack(self)
+        self.commands = Commands(self)
+        self._watches: dict[object, frozenset[Request[Any]]] = {}
+        self._waiting: Frame | None = None
+        self._announced = False
+        self._orders = self._last_edit_order = self._opened_order = 0
+        self._frame_waiting.connect(self._take_frame, Qt.ConnectionType.QueuedConnection)
+        self._runner = Runner(self._offer_frame, self._report)
+
+    def close(self) -> None:
+        self._runner.close()
+
+    # The document
+
+    def open(self, board: Breadboard, path: Path | None = None) -> None:
+        """Show this board, from the run that is saved in it if there is one."""
+        runner, given = self._runner, board.copy()
+        self.board, self.path, self.frame = board.copy(), path, Frame()
+        self.board.run = None
+        self.selection, self.picked, self.spotlight = (), None, None
+        self.undo_stack.clear()
+
+        def order() -> None:
+            runner.pause()
+            runner.pause_at = given.pause_at
+            runner.follower.open(given)
+            for notice in runner.simulation.notices if runner.simulation else ():
+                self.warned.emit(notice)
+
+        self._submit_edit(order)
+        self._opened_order = self._orders
+        self.set_breakpoints(())
+        self.set_pace(board.pace or DEFAULT_PACE)
+        for signal in (self.opened, self.board_changed, self.selection_changed, self.frame_changed):
+            signal.emit()
+
+    @property
+    def is_lesson(self) -> bool:
+        """Whether the board came from a shipped lesson, which is never overwritten."""
+        return self.path is not None and is_shipped(self.path)
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        stack = self.undo_stack
+        if stack.isClean() or not self.is_lesson:
+            return not stack.isClean()
+        steps = (stack.command(index) for index in range(stack.index()))
+        return any(not (isinstance(step, Step) and step.playful) for step in steps)
+
+    def snapshot(self) -> "Future[Breadboard]":
+        """The board with its run, as saving would write it."""
+        board, runner = self.board.copy(), self._runner
+
+        def order() -> Breadboard:
+            runner.arrive()
+            board.run = runner.follower.saved_run()
+            return board
+
+        return self._submit(order)
+
+    def mark_saved(self, path: Path) -> None:
+        self.path = path
+        self.undo_stack.setClean()
+        self.saved.emit()
+
+    @contextlib.contextmanager
+    def edit(self, title: str, *, gesture: str = "") -> Iterator[Breadboard]:
+        """Change the yielded copy; it becomes the board as one undoable step. If the block
+        raises, nothing changes. The run goes on wherever the change lets it.
+        """
+        board = self.board.copy()
+        yield board
+        if board == self.board:
+            return
+        if changes_between(self.board, board) != {}:
+            untouched = {t: v for t, v in self._rewound().items() if self._same(board, t)}
+            board.update(untouched)
+            _drop_misfit_weights(board)
+        self._push(title, Side(board), gesture=gesture)
+
+    def _same(self, board: Breadboard, target: str) -> bool:
+        key, _, name = target.partition(".")
+        if key not in board or type(board[key]) is not type(self.board[key]):
+            return False
+        return name not in board[key].changed_from(self.board[key])
+
+    def set(self, target: str, value: Any, *, playful: bool = False) -> None:
+        """Set a parameter, or weights, from this sample on. Raises BoardError for a bad value.
+
+        Lesson controls are `playful`: choosing a variant later takes their change back.
+        """
+        self.update({target: value}, playful=playful)
+
+    def update(self, changes: Mapping[str, Any], *, playful: bool = False) -> None:
+        moment = self.frame.moment if self.up_to_date or self.frame.reached else None
+        live = moment is not None and (self.frame.reached > 0 or bool(self.frame.edits))
+        on_board = {
+            t: v
+            for t, v in changes.items()
+            if not is_state(t) or (not live and self.board.has_parameter(t))
+        }
+        board = self.board.updated(on_board)
+        in_run = [t for t in changes if t.partition(".")[0] not in board.probes]
+        if in_run:
+            board.update({t: v for t, v in self._rewound().items() if t not in changes})
+        _drop_misfit_weights(board, spare=on_board.keys())
+        displaced = {t: v for t, v in board.trying.set.items() if t not in on_board}
+        if playful:
+            displaced = {t: self.board.get(t) for t in on_board} | board.trying.set
+        board.trying = msgspec.structs.replace(board.trying, set=displaced)
+
+        forced = parameters_in(
+            {target: board.get(target) for target in in_run if target in on_board}
+        )
+        before = {target: self.value(target) for target in forced}
+        for target in changes.keys() - on_board.keys():
+            if moment is None:
+                raise BoardError(f"{target} can be set once the board runs.")
+            stored_form(moment.program, target, changes[target])
+            forced[target], before[target] = matrix(target, changes[target]), moment.read(target)
+        title = f"Set {', '.join(changes)}"
+        self._push(title, Side(board, forced), before, gesture=title, playful=playful)
+
+    def value(self, target: str) -> Any:
+        """A parameter as it is in force at the moment shown, phases and rewinding included."""
+        moment, key = self.frame.moment, target.partition(".")[0]
+        if moment and self.up_to_date and key in moment.program.analysis.sites:
+            return moment.board.get(target)
+        return self.board.get(target)
+
+    def choose_variant(self, name: str) -> None:
+        """Start the lesson as authored with that variant's overrides; "" for none."""
+        board = self.board.in_variant(name)
+        _drop_misfit_weights(board)
+        self._push("Choose a variant", Side(board, reset=True), playful=True)
+
+    def _rewound(self) -> Changes:
+        return self.frame.rewound if self.up_to_date else {}
+
+    def _push(
+        self,
+        title: str,
+        after: Side,
+        forced_before: Changes | None = None,
+        *,
+        gesture: str = "",
+        playful: bool = False,
+    ) -> None:
+        loses = (
+            after.reset or after.board.analysis().sites.keys() != self.board.analysis().sites.keys()
+        )
+        resized = [s.sizes for s in after.board.analysis().sites.values()] != [
+            s.sizes for s in self.board.analysis().sites.values()
+        ]
+        restored: dict[str, Floats] = {}
+        if loses or resized:
+            # Filled on the engine's thread, before the step and so before any undo of it.
+            self._submit(lambda: restored.update(self._runner.follower.learned()))
+        before = Side(self.board, forced_before or {}, restored, reset=after.reset)
+        self.undo_stack.push(Step(title, before, after, self._install, gesture, playful))
+
+    def _install(self, side: Side) -> None:
+        runner, board = self._runner, side.board
+        affects_run = side.forced or changes_between(self.board, board) != {}
+        if board.pace != self.board.pace:
+            self.set_pace(board.pace or DEFAULT_PACE)
+        self.board = board
+
+        def order() -> None:
+            runner.pause_at = board.pause_at
+            if side.reset:
+                runner.pause()
+                runner.follower.open(board)
+                if side.restored and runner.simulation:
+                    runner.simulation.restart(board, side.restored)
+            elif affects_run or side.randomize:
+                runner.arrive()
+                spoilt = [runner.diverged.component] if runner.diverged else []
+                runner.follower.follow(board, side.forced, side.restored, spoilt)
+                if side.randomize and runner.simulation:
+                    runner.simulation.randomize()
+
+        self._submit_edit(order)
+        if self.picked and self.picked.key not in board:
+            self.pick(None)
+        kept = tuple(key for key in self.selection if key in board)
+        lost, self.selection = kept != self.selection, kept
+        self.board_changed.emit()
+        if lost:
+            self.selection_changed.emit()
+
+    # What the user is pointing at
+
+    def select(self, keys: Iterable[str]) -> None:
+        if (selection := tuple(keys)) != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def pick(self, weight: Weight | None) -> None:
+        """Choose the weight whose update the debugger works through."""
+        self.picked = weight
+        self.picked_changed.emit()
+
+    def light(self, spotlight: Spotlight | None) -> None:
+        if spotlight != self.spotlight:
+            self.spotlight = spotlight
+            self.spotlight_changed.emit()
+
+    # The run
+
+    def run(self) -> None:
+        if self.can_run():
+            self._submit(self._runner.play)
+
+    def can_run(self) -> bool:
+        """If not, the user is told why and shown where."""
+        try:
+            self.board.require_runnable()
+        except BoardError as error:
+            self.select(problem.key for problem in self.board.analysis().blocking[:1])
+            self.told.emit(str(error).removeprefix(f"{self.board.origin}: "))
+            return False
+        return True
+
+    def pause(self) -> None:
+        self._submit(self._runner.pause)
+
+    def step(self, samples: int = 1) -> None:
+        """Pause, and move by this many samples: back, if negative."""
+        if self.can_run():
+            self._submit(lambda: self._runner.step(samples))
+
+    def step_epoch(self) -> None:
+        if self.can_run():
+            self._submit(self._runner.step_epoch)
+
+    def seek(self, sample: int) -> None:
+        self._submit(lambda: self._runner.seek(sample))
+
+    def reset(self) -> None:
+        """Back to sample 0 with the settings as they now stand, and the data read afresh."""
+        board = self.board.updated(self._rewound())
+        board.refresh_data()
+        self._install(Side(board, reset=True))
+
+    def randomize(self) -> None:
+        if self.can_run():
+            before = self.frame.moment.learned() if self.frame.moment else {}
+            after = Side(self.board.updated(self._rewound()), randomize=True)
+            self._push("Randomize", after, dict(before), playful=True)
+
+    def set_pace(self, pace: float) -> None:
+        chosen = self.pace = max(pace, 0.01) if pace < 1e9 else math.inf
+        self._submit(lambda: setattr(self._runner, "pace", chosen))
+        self.pace_changed.emit()
+
+    def set_breakpoints(self, conditions: Iterable[str]) -> None:
+        """Running pauses on the sample at which one of these expressions becomes true."""
+        chosen = self.breakpoints = tuple(conditions)
+        self._submit(lambda: setattr(self._runner, "breakpoints", chosen))
+
+    def call(self, function: Callable[[Simulation], T]) -> "Future[T | None]":
+        """Do something brief with the simulation on its thread; None if there is none.
+
+        For long work, wait in a Task for `call(Simulation.fork)` and use the fork.
+        """
+        runner = self._runner
+
+        def order() -> T | None:
+            runner.arrive()
+            return function(runner.simulation) if runner.simulation else None
+
+        return self._submit(order)
+
+    def watch(self, owner: object, requests: Iterable[Request[Any]]) -> None:
+        """From now on frames answer these, in place of the owner's earlier requests."""
+        wanted = frozenset(requests)
+        if wanted != self._watches.pop(owner, frozenset()):
+            every = wanted.union(*self._watches.values())
+            self._submit(lambda: self._runner.watch(every))
+        if wanted:
+            self._watches[owner] = wanted
+
+    def answer(self, request: Request[T]) -> T | BoardError | None:
+        """None until a frame has it."""
+        answer: T | BoardError | None = self.frame.answers.get(request)
+        return answer
+
+    @property
+    def up_to_date(self) -> bool:
+        """Whether the frame already reflects the latest edit."""
+        return self.frame.orders >= self._last_edit_order
+
+    def settle(self, timeout: float = 60.0) -> None:
+        """Handle events until a paused run's frame and all tasks are complete."""
+        deadline, calm = time.monotonic() + timeout, 0
+        while calm < 3:
+            QCoreApplication.processEvents()
+            done = self.frame.orders == self._orders and self.frame.settled and not tasks.busy()
+            calm = calm + 1 if done else 0
+            if time.monotonic() > deadline:
+                raise TimeoutError("the engine did not settle")
+            time.sleep(0.001)
+
+    # Between the threads
+
+    def _submit(self, order: Callable[[], T]) -> "Future[T]":
+        self._orders += 1
+        return self._runner.submit(order)
+
+    def _submit_edit(self, order: Callable[[], None]) -> None:
+        self._submit(order)
+        self._last_edit_order = self._orders
+
+    def _offer_frame(self, frame: Frame) -> None:
+        """On the engine's thread. Frames that the window is too busy to show are dropped."""
+        self._waiting = frame
+        if not self._announced:
+            self._announced = True
+            self._frame_waiting.emit()
+
+    def _take_frame(self) -> None:
+        self._announced = False
+        frame = self._waiting
+        if frame is not None and frame is not self.frame and frame.orders >= self._opened_order:
+            self.frame = frame
+            self.frame_changed.emit()
+
+    def _report(self, error: BaseException) -> None:
+        if isinstance(error, BoardError):
+            self.warned.emit(str(error))
+        else:
+            self.crashed.emit(error)
+
+
+def _drop_misfit_weights(board: Breadboard, spare: Iterable[str] = ()) -> None:
+    """Typed-in starting weights give way when a size changes under them."""
+    for problem in board.analysis().problems:
+        target = f"{problem.key}.weights"
+        if problem.text.startswith("weights: they are") and target not in spare:
+            board.set(target, ())

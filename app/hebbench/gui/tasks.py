@@ -1,0 +1,100 @@
+"""Long work off the window's thread, with progress and Cancel."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import shiboken6
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Signal
+
+from hebbench_components.core import BoardError, Diverged
+
+_running: set["Task"] = set()
+
+
+class Cancelled(Exception):
+    """Raised in the worker by `Task.report` after `cancel`."""
+
+
+class _Post(QEvent):
+    def __init__(self, deliver: Callable[[], None]) -> None:
+        super().__init__(QEvent.Type.User)
+        self.deliver = deliver
+
+
+class Task(QObject):
+    """Runs `work(task)` on a thread once `start` is called. The signals arrive on the window's
+    thread, and none does after `cancel` or once `owner` is gone.
+    """
+
+    done = Signal(object)
+    failed = Signal(str)  # a BoardError's or a divergence's message
+    progressed = Signal(object)
+
+    def __init__(self, owner: QObject, work: Callable[["Task"], Any]) -> None:
+        super().__init__()
+        self._owner, self._work = owner, work
+        self._cancelled = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="task", daemon=True)
+
+    def start(self) -> "Task":
+        _running.add(self)
+        self._thread.start()
+        return self
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    @property
+    def active(self) -> bool:
+        return self in _running and not self._cancelled.is_set()
+
+    def check(self) -> None:
+        """For the worker: stop here if cancelled."""
+        if self._cancelled.is_set() or not shiboken6.isValid(self._owner):
+            raise Cancelled
+
+    def report(self, progress: object) -> None:
+        """For the worker: a fraction or a partial result. Stops here if cancelled."""
+        self.check()
+        QCoreApplication.postEvent(self, _Post(lambda: self._emit(self.progressed, progress)))
+
+    def _run(self) -> None:
+        outcome: Any
+        try:
+            outcome = self._work(self)
+        except Exception as error:
+            outcome = error
+        QCoreApplication.postEvent(self, _Post(lambda: self._finish(outcome)))
+
+    def _finish(self, outcome: object) -> None:
+        self._thread.join()
+        _running.discard(self)
+        if isinstance(outcome, BoardError | Diverged):
+            self._emit(self.failed, str(outcome))
+        elif not isinstance(outcome, Exception):
+            self._emit(self.done, outcome)
+        elif not isinstance(outcome, Cancelled) and not self._cancelled.is_set():
+            raise outcome
+
+    def _emit(self, signal: Any, value: object) -> None:
+        if not self._cancelled.is_set() and shiboken6.isValid(self._owner):
+            signal.emit(value)
+
+    def customEvent(self, event: QEvent) -> None:
+        if isinstance(event, _Post):
+            event.deliver()
+
+
+def busy() -> bool:
+    return bool(_running)
+
+
+def cancel_all(wait: float = 2.0) -> None:
+    """Before the program ends: a worker must not post to an application that is gone."""
+    deadline = time.monotonic() + wait
+    for task in _running:
+        task.cancel()
+    for task in list(_running):
+        task._thread.join(max(0.0, deadline - time.monotonic()))
