@@ -152,9 +152,9 @@ def test_check_ignores_a_saved_run_and_reports_progress(board):
     board.run = live.saved_run()
     board.claims = tuple(Claim("", "norm(hebb.weights) > 0", at=at) for at in (50, 20, 50))
     told = []
-    figures = [v.figure for v in check(board, progress=lambda *counts: told.append(counts))]
+    figures = [v.figure for v in check(board, progress=told.append)]
     assert figures == pytest.approx(norms(50)[[50, 20, 50]])
-    assert told == [(2, 3), (3, 3)]
+    assert told == [2 / 3, 1]
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,14 @@ import contextlib
 import graphlib
 import keyword
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hebbench.engine.simulation import Simulation
 from hebbench.model.board import RESERVED_KEYS, Breadboard
+from hebbench.model.data_files import Progress
 from hebbench.model.sections import Claim, Measure
 from hebbench_components.core import BoardError, Diverged, Floats
 from hebbench_components.core.errors import suggest
@@ -41,10 +42,8 @@ class _Reading(NamedTuple):
     tally: Comparison | Reduction
 
 
-def check(
-    board: Breadboard, *, progress: Callable[[int, int], object] | None = None
-) -> list[Verdict]:
-    """Judge every claim from sample 0. `progress` is told how many are done, and of how many."""
+def check(board: Breadboard, *, progress: Progress | None = None) -> list[Verdict]:
+    """Judge every claim from sample 0. `progress` is told the share of them that is done."""
     rehearsal = _Rehearsal(board)
     rehearsal.validate()
     judge = Judge(board)
@@ -85,9 +84,7 @@ class Judge:
     def verdict(self, claim: Claim) -> Verdict:
         return self.verdicts([claim])[0]
 
-    def verdicts(
-        self, claims: Sequence[Claim], progress: Callable[[int, int], object] | None = None
-    ) -> list[Verdict]:
+    def verdicts(self, claims: Sequence[Claim], progress: Progress | None = None) -> list[Verdict]:
         """Claims of one variant and range share a replay."""
         groups: dict[tuple[str, Span | None], dict[Claim, Comparison]] = {}
         for claim in claims:
@@ -102,7 +99,7 @@ class Judge:
             overflow = self._replay(variant, span, readings)
             found |= {c: self._conclude(c, test, overflow) for c, test in group.items()}
             if progress:
-                progress(sum(claim in found for claim in claims), len(claims))
+                progress(sum(claim in found for claim in claims) / len(claims))
         return [found[claim] for claim in claims]
 
     def measure(self, name: str) -> Any:
