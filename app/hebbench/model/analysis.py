@@ -222,7 +222,7 @@ class Analysis:
         runs = not isinstance(component, Probe)
         for port in component.inputs:
             wires = self.incoming.get((key, port.name), [])
-            if not wires and port.missing:
+            if not wires and port.missing and getattr(component, "needs_wire", True):
                 self.problems.append(Problem(key, port.missing, blocking=runs))
             if len(wires) > 1 and not port.many:
                 text = f"Its port '{port.name}' takes one wire, and {wires[0].source} has it."

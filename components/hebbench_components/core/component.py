@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .errors import BoardError, suggest
 from .kernels import Argument, Kernel, Ref, Stage
-from .parameters import Floats, Parameter, Text, same_value
+from .parameters import Floats, Number, Parameter, Text, same_value
 
 T = TypeVar("T")
 
@@ -289,3 +289,12 @@ class Probe(Component):
     )
     outputs = ()
     same_size = ()
+
+    span = Number(
+        1.0, "Its tile's width, relative to the others.", slider=(0.5, 3), least=0.2, most=10
+    )
+
+    @property
+    def needs_wire(self) -> bool:
+        """False if its settings alone say what to show."""
+        return True

@@ -1,0 +1,5 @@
+"""The probes' tiles."""
+
+from .grid import ProbeGrid
+
+__all__ = ["ProbeGrid"]
