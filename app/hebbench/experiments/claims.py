@@ -59,7 +59,8 @@ def validate(board: Breadboard) -> None:
 def due(board: Breadboard, claim: Claim) -> dict[str, int]:
     """The last sample that the claim needs of each variant, with the measures that it names."""
     needs: dict[str, int] = {}
-    for entry in (claim, *(board.measures[name] for name in _measures_behind(board, claim))):
+    behind: list[Claim | Measure] = [board.measures[n] for n in _measures_behind(board, claim)]
+    for entry in (claim, *behind):
         with _naming(board, _place(board, entry)):
             if span := _span(entry):
                 needs[entry.variant] = max(needs.get(entry.variant, 0), span[1])

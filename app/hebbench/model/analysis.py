@@ -110,7 +110,8 @@ class Analysis:
 
     def _stream(self, key: str) -> int:
         component = self.components[key]
-        return stream_number(self.seed, component.stream or key) if component.draws else 0
+        seed = component.seed or self.seed
+        return stream_number(seed, component.stream or key) if component.draws else 0
 
     def _schedule(self, running: Mapping[str, Component]) -> list[str]:
         graph: nx.DiGraph[str] = nx.DiGraph()

@@ -227,6 +227,7 @@ class Breadboard:
             {target: authored.get(target) for target in variant.set},
             None if variant.phases is None else authored.phases,
             None if variant.pause_at is None else authored.pause_at,
+            None if variant.pace is None else authored.pace,
         )
         return authored._overridden(variant, displaced)
 
@@ -236,6 +237,7 @@ class Breadboard:
             phases=self.phases if overrides.phases is None else overrides.phases,
             pause_at=self.pause_at if overrides.pause_at is None else overrides.pause_at,
             trying=trying,
+            pace=self.pace if overrides.pace is None else overrides.pace,
             run=None,
         )
 

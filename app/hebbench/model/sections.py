@@ -27,12 +27,13 @@ class Phase(Section, frozen=True):
 
 
 class Variant(Section, frozen=True):
-    """A named set of overrides. `phases` and `pause_at`, if given, replace the board's."""
+    """A named set of overrides. `phases`, `pause_at` and `pace`, if given, replace the board's."""
 
     label: str = ""
     set: Changes = {}
     phases: tuple[Phase, ...] | None = None
     pause_at: Sample | None = None
+    pace: Annotated[float, msgspec.Meta(ge=0)] | None = None
 
 
 class Trying(Section, frozen=True):
@@ -42,6 +43,7 @@ class Trying(Section, frozen=True):
     set: Changes = {}
     phases: tuple[Phase, ...] | None = None
     pause_at: Sample | None = None
+    pace: Annotated[float, msgspec.Meta(ge=0)] | None = None
 
 
 class Measure(Section, frozen=True):

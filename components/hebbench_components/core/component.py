@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .errors import BoardError, suggest
 from .kernels import Argument, Kernel, Ref, Stage
-from .parameters import Floats, Number, Parameter, Text, same_value
+from .parameters import Floats, Integer, Number, Parameter, Text, same_value
 
 T = TypeVar("T")
 
@@ -120,6 +120,13 @@ class Component:
     declared: ClassVar[dict[str, Parameter[Any]]] = {}
 
     stream = Text("", "Components with equal streams draw alike. Empty: its key.", advanced=True)
+    seed = Integer(
+        0,
+        "Its own seed, which keeps its draws the same when the board's changes.",
+        slider=(0, 100),
+        zero_means="the board's",
+        advanced=True,
+    )
 
     def __init_subclass__(cls) -> None:
         own_first = [item for base in cls.__mro__ for item in vars(base).items()]
@@ -127,7 +134,7 @@ class Component:
             name: getattr(cls, name)
             for name, _ in own_first
             if isinstance(inspect.getattr_static(cls, name), Parameter)
-            and (name != "stream" or cls.draws)
+            and (name not in ("stream", "seed") or cls.draws)
         }
 
     def __init__(self, /, **settings: Any) -> None:
