@@ -31,18 +31,19 @@ class _Scope:
     """A stretch of samples that starts at `moment` and has no edit inside it."""
 
     def __init__(
-        self, scanner: "Scanner", moment: Moment, count: int, tapes: dict[Slot, Floats]
+        self, scanner: "Scanner", moment: Moment, rows: slice, tapes: dict[Slot, Floats]
     ) -> None:
-        self._scanner, self._moment, self._count, self._tapes = scanner, moment, count, tapes
+        self._scanner, self._moment, self._rows, self._tapes = scanner, moment, rows, tapes
 
     def value(self, name: str) -> Value:
         if name in self._scanner.constants:
             return np.asarray(self._scanner.constants[name], dtype=float)[None]
         if name == "sample" and name not in self._moment.board:
-            return self._moment.sample + np.arange(self._count, dtype=float)
+            rows = self._rows
+            return self._moment.sample + np.arange(rows.start, rows.stop, rows.step, dtype=float)
         found = self._moment.program.find(name)
         if isinstance(found, Slot) and found in self._tapes:
-            return unpacked(found, self._tapes[found][: self._count])
+            return unpacked(found, self._tapes[found][self._rows])
         return self._moment.read(name)[None]
 
     def spectrum(self, name: str) -> Spectrum:
@@ -72,6 +73,10 @@ class Scanner:
             return
         if start and any(expression.looks_back for expression in self._expressions):
             self.at(self.timeline.moment(start - 1))
+        for stretch in self._stretches(start, stop):
+            yield self._block(*stretch)
+
+    def _stretches(self, start: int, stop: int) -> Iterator[tuple[Moment, int, dict[Slot, Floats]]]:
         moment, length = self.timeline.moment(start), _FIRST_BLOCK
         while moment.sample < stop - 1:
             slots = self._slots(moment)
@@ -81,13 +86,25 @@ class Scanner:
             tapes = {slot: np.empty((count, slot.size)) for slot in slots}
             after, failure = self.timeline.play(moment, moment.sample + count, list(tapes.items()))
             if after.sample > moment.sample:
-                yield self._block(moment, after.sample - moment.sample, tapes)
+                yield moment, after.sample - moment.sample, tapes
             moment, length = after, min(4 * length, _TAPE_NUMBERS)
             if failure:
-                yield self.at(moment)
+                yield moment, 1, {}
                 raise failure
         self.timeline.checkpoints.add_recent(moment)
-        yield self.at(moment)
+        yield moment, 1, {}
+
+    def every(self, stride: int, stop: int) -> Iterator[list[Floats]]:
+        """As `blocks` from sample 0, but only at multiples of `stride`, which saves the sums for
+        the samples between. A block that holds no such sample gives an empty list.
+        """
+        if any(expression.looks_back for expression in self._expressions):
+            for block in self.blocks(0, stop):
+                yield [value[-block.first % stride :: stride] for value in block.values]
+            return
+        for moment, count, tapes in self._stretches(0, stop):
+            rows = slice(-moment.sample % stride, count, stride)
+            yield self._values(moment, rows, tapes) if rows.start < count else []
 
     def _slots(self, moment: Moment) -> set[Slot]:
         slots = set()
@@ -101,11 +118,15 @@ class Scanner:
         return slots
 
     def _block(self, moment: Moment, count: int, tapes: dict[Slot, Floats]) -> Block:
-        scope = _Scope(self, moment, count, tapes)
+        values = self._values(moment, slice(0, count, 1), tapes)
+        return Block(moment.sample, moment.sample + count, values)
+
+    def _values(self, moment: Moment, rows: slice, tapes: dict[Slot, Floats]) -> list[Floats]:
+        scope, count = _Scope(self, moment, rows, tapes), len(range(rows.stop)[rows])
         values = []
         for expression, memory in zip(self._expressions, self._memories, strict=True):
             value = expression.evaluate(scope, memory)
             values.append(
                 value if len(value) == count else np.broadcast_to(value, (count, *value.shape[1:]))
             )
-        return Block(moment.sample, moment.sample + count, values)
+        return values

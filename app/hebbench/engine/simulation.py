@@ -192,6 +192,12 @@ class Simulation:
         """`trace` for several expressions in one replay, a block of samples at a time."""
         return self._scanner(expressions, constants or {}).blocks(start, stop)
 
+    def scan_every(
+        self, expressions: Sequence[str], stride: int, stop: int
+    ) -> Iterator[list[Floats]]:
+        """`scan` at samples 0, stride, 2 * stride, ... below `stop`. A list may be empty."""
+        return self._scanner(expressions, {}).every(stride, stop)
+
     def trace(self, expression: str, start: int = 0, stop: int | None = None) -> Floats:
         """What `seek(n)` shows for each n in range(start, stop), by default up to now."""
         start = _count(start, "start")

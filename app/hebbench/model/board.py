@@ -4,10 +4,10 @@ import copy
 import itertools
 import keyword
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -15,7 +15,7 @@ from hebbench_components import component_types
 from hebbench_components.core import BoardError, Component, Probe, Rows
 from hebbench_components.core.errors import suggest
 from hebbench_components.core.limits import MAX_COMPONENTS
-from hebbench_components.sources.table import FileSource
+from hebbench_components.sources.table import FileSource, Patterns, TableSource
 
 from .analysis import Analysis, Problem
 from .data_files import DataFiles, Progress
@@ -29,6 +29,9 @@ RESERVED_KEYS = frozenset({"sample", "pi", "true", "false"})
 @dataclass(repr=False)
 class Breadboard:
     """Components and sections are immutable, so `copy` is cheap and copies are independent."""
+
+    # What a notebook shows. Drawing is the gui's work, so the package puts it here on import.
+    draw_diagram: ClassVar[Callable[..., str | None]] = staticmethod(lambda board: None)
 
     title: str = ""
     seed: int = 1
@@ -54,6 +57,9 @@ class Breadboard:
 
     def __repr__(self) -> str:
         return f"<Breadboard {self.title!r}: {', '.join(self.components)}>"
+
+    def _repr_svg_(self) -> str | None:
+        return self.draw_diagram(self)
 
     def __getitem__(self, key: str) -> Component:
         if key not in self.components:
@@ -102,6 +108,35 @@ class Breadboard:
         self.components[key] = _changed(key, kind, settings)
         if label:
             self.labels[key] = str(label)
+        return key
+
+    def feed(
+        self,
+        key: str,
+        data: Any,
+        desired: Any = None,
+        *,
+        columns: Sequence[str] = (),
+        desired_columns: Sequence[str] = (),
+        missing: str = "refuse",
+        **settings: Any,
+    ) -> str:
+        """Play an array or a DataFrame, a row per sample, from a Patterns source with this key.
+
+        It takes the place of a source that has the key, and keeps its wires, order and
+        normalisation. `desired` holds the targets, unless `desired_columns` names them.
+        """
+        from .feeding import pattern_settings
+
+        given = pattern_settings(data, desired, columns, desired_columns, missing) | settings
+        if key not in self.components:
+            return self.add(key, "Patterns", **given)
+        old = self[key]
+        if old.category != "Sources":
+            raise BoardError(f"{key} is not a source, so it cannot be fed: feed a new key.")
+        kept = {name: v for name, v in old.settings.items() if name in TableSource.declared}
+        self.components[key] = _changed(key, Patterns(), kept | given)
+        self.drop_dangling_changes()
         return key
 
     def remove(self, key: str) -> None:

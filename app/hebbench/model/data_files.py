@@ -51,6 +51,13 @@ class DataFiles:
 
     def __init__(self) -> None:
         self._read: dict[_Request, tuple[Stamp, Rows | str]] = {}
+        self._held = False
+
+    def held(self) -> "DataFiles":
+        """A copy that never reads a file twice, so that all runs of a sweep see the same rows."""
+        other = DataFiles()
+        other._read, other._held = self._read.copy(), True
+        return other
 
     def rows(self, source: FileSource, folder: Path, progress: Progress | None = None) -> Rows:
         options = (source.part, source.patch, source.columns, source.desired_columns)
@@ -64,6 +71,8 @@ class DataFiles:
 
     def refreshed(self) -> "DataFiles":
         """These, less the files that have changed since. One that has gone is still held."""
+        if self._held:
+            return self
         kept = {
             request: entry
             for request, entry in self._read.items()

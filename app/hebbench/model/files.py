@@ -72,7 +72,7 @@ def moved_to(board: Breadboard, folder: Path) -> Breadboard:
     def rebased(target: str, value: object) -> object:
         key, _, name = target.partition(".")
         parameter = board[key].parameters.get(name) if key in board else None
-        if not (value and isinstance(parameter, FilePath)):
+        if not (isinstance(parameter, FilePath) and value):
             return value
         path = Path(parameter.check(value))
         if not path.is_absolute() and folder == board.folder:

@@ -96,8 +96,16 @@ class Note(Section, frozen=True):
     size: tuple[float, float] | None = None
 
 
+class Racer(Section, frozen=True):
+    """One entrant of a race: what it sets ("key.type" swaps a rule), and its own measure if any."""
+
+    label: str
+    set: Changes = {}
+    measure: str = ""
+
+
 class Experiment(Section, frozen=True):
-    """Many runs of the board, saved with it."""
+    """Many runs of the board, saved with it. `set` applies to all; `log` is for the plot."""
 
     kind: Literal["ensemble", "sweep", "race"]
     title: str = ""
@@ -105,6 +113,9 @@ class Experiment(Section, frozen=True):
     seeds: Annotated[int, msgspec.Meta(ge=1)] = 1
     vary: dict[str, tuple[Any, ...]] = {}
     measure: str = ""
+    set: Changes = {}
+    racers: tuple[Racer, ...] = ()
+    log: bool = False
 
 
 class Edit(Section, frozen=True):

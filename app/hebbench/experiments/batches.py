@@ -1,0 +1,119 @@
+"""Hand a plan's runs to an executor, a batch at a time."""
+
+import itertools
+import os
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+from hebbench.engine.scanning import Block
+from hebbench.engine.simulation import Constants, Simulation
+from hebbench.model.board import Breadboard
+from hebbench_components.core import BoardError
+
+from .plans import Plan, whole_number, with_settings
+
+T = TypeVar("T")
+Check = Callable[[], None]  # raises to cancel
+
+_WORK_PER_BATCH = 20_000_000  # samples times buffer length: some milliseconds
+_WORK_TO_START = 400_000
+_MOST_REMOTE_BATCHES = 256  # each carries the data
+_MOST_THREADS = 1024
+_POLL_SECONDS = 0.05
+
+
+class _Abandoned(Exception):
+    """Nobody waits for this batch any more."""
+
+
+class Trial(Simulation):
+    """One run of a batch. However long it is, it gives up soon after its sweep has."""
+
+    def __init__(self, board: Breadboard, abandoned: threading.Event | None = None) -> None:
+        super().__init__(board)
+        self._abandoned = abandoned
+
+    def check(self) -> None:
+        if self._abandoned and self._abandoned.is_set():
+            raise _Abandoned
+
+    def play_to(self, sample: int) -> None:
+        for moment in self.timeline.towards(sample):
+            self._now, self.reached = moment, moment.sample
+            self.check()
+
+    def scan(
+        self, expressions: Sequence[str], start: int, stop: int, constants: Constants | None = None
+    ) -> Iterator[Block]:
+        for block in super().scan(expressions, start, stop, constants):
+            self.check()
+            yield block
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+def play_batch(
+    job: Callable[[Trial], T], plan: Plan, runs: range, abandoned: threading.Event | None = None
+) -> list[T]:
+    results = []
+    for index in runs:
+        settings, seed = plan.run(index)
+        try:
+            if index == runs.start or index % len(plan.seeds) == 0:
+                board = with_settings(plan.board, settings)
+                board.origin = ""
+            board.seed = seed
+            results.append(job(Trial(board, abandoned)))
+        except BoardError as error:
+            spelt = ", ".join(f"{target} = {value!r:.40}" for target, value in settings.items())
+            raise plan.board.error(f"with {spelt}: {error}" if spelt else error) from None
+    return results
+
+
+def in_batches(
+    job: Callable[[Trial], T],
+    plan: Plan,
+    executor: Executor | None = None,
+    threads: int | None = None,
+    check: Check | None = None,
+) -> Generator[tuple[range, list[T]], None, None]:
+    """Each batch's runs and results, as they arrive. Closing the generator cancels the rest."""
+    if executor is not None and not callable(getattr(executor, "submit", None)):
+        raise BoardError("executor must be a concurrent.futures.Executor, or None for threads.")
+    if hasattr(executor, "get_executor"):
+        raise BoardError("pass Dask's client.get_executor(), not the client itself.")
+    workers = cores() if threads is None else whole_number(threads, "threads", 1, _MOST_THREADS)
+    (size,) = play_batch(lambda trial: trial.now.program.size, plan, range(1))
+    each = _WORK_PER_BATCH // (plan.samples * size + _WORK_TO_START)
+    each = max(1, min(each, plan.count // (4 * workers)))
+    if executor is None:
+        pool, abandoned, ahead = ThreadPoolExecutor(workers), threading.Event(), 3 * workers
+    else:
+        abandoned, ahead = None, _MOST_REMOTE_BATCHES
+        each = max(each, -(-plan.count // _MOST_REMOTE_BATCHES))
+    submit = (pool if executor is None else executor).submit
+    waiting = (range(plan.count)[first : first + each] for first in range(0, plan.count, each))
+    pending: dict[Future[Any], range] = {}
+    try:
+        while True:
+            for runs in itertools.islice(waiting, ahead - len(pending)):
+                pending[submit(play_batch, job, plan, runs, abandoned)] = runs
+            if not pending:
+                return
+            # The timeout lets Cancel through, and on Windows Ctrl-C too.
+            for future in wait(pending, _POLL_SECONDS, FIRST_COMPLETED).done:
+                yield pending.pop(future), future.result()
+            if check:
+                check()
+    finally:
+        for future in pending:
+            future.cancel()
+        if abandoned:
+            abandoned.set()
+            pool.shutdown(wait=False)

@@ -1,0 +1,148 @@
+"""Curves over time from many seeds: ensembles, and races between rules."""
+
+import contextlib
+import math
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hebbench.model.board import Breadboard
+from hebbench.model.sections import Changes, Experiment, Racer
+from hebbench_components.core import BoardError, Diverged, Floats
+
+from .batches import Check, Trial, in_batches, play_batch
+from .plans import Plan, Run, with_settings
+
+POINTS = 250  # along a curve
+MAX_CHANNELS = 8  # kept of each expression
+MAX_NUMBERS = 20_000_000
+BAND = (10, 90)  # percentiles
+
+
+class Band(NamedTuple):
+    """Each is times x channels."""
+
+    low: Floats
+    median: Floats
+    high: Floats
+
+
+class Ensemble:
+    """One board from many seeds. `curves[k]` is expression k, as members x times x channels.
+
+    It is NaN for a member that is not `finished`, and from where a member has `diverged`.
+    """
+
+    def __init__(
+        self,
+        board: Breadboard,
+        expressions: Sequence[str],
+        seeds: int,
+        samples: int,
+        settings: Changes | None = None,
+    ) -> None:
+        self.settings, self.expressions = dict(settings or {}), list(expressions)
+        try:
+            board = with_settings(board, self.settings)
+        except BoardError as error:
+            raise board.error(error) from None
+        self.plan = Plan(board, None, seeds, samples)
+        stride = max(1, math.ceil(samples / POINTS))
+        self.times = np.array([*range(0, samples, stride), samples], dtype=np.int64)
+        (self.shapes,) = play_batch(self._shapes, self.plan, range(1))
+        widths = [min(math.prod(shape), MAX_CHANNELS) for shape in self.shapes]
+        if (most := MAX_NUMBERS // (len(self.times) * max(1, sum(widths)))) < seeds:
+            raise BoardError(f"the curves of at most {most:,} seeds can be kept. Sweep for more.")
+        self.curves = [np.full((seeds, len(self.times), width), np.nan) for width in widths]
+        self.finished = np.zeros(seeds, dtype=bool)
+        self.diverged = np.zeros(seeds, dtype=bool)
+        self._recorder = _Recorder(self.expressions, stride, samples, widths)
+
+    def _shapes(self, trial: Trial) -> list[tuple[int, ...]]:
+        return [np.shape(trial.value(text)) for text in self.expressions]
+
+    def member(self, index: int) -> Run:
+        return Run(self.settings, self.plan.seeds[index])
+
+    def filling(
+        self, threads: int | None = None, check: Check | None = None
+    ) -> Generator[int, None, None]:
+        """Make the runs, and give the count of each batch once it is stored."""
+        batches = in_batches(self._recorder, self.plan, None, threads, check)
+        with contextlib.closing(batches):
+            for runs, results in batches:
+                for index, (recorded, diverged) in zip(runs, results, strict=True):
+                    for curves, curve in zip(self.curves, recorded, strict=True):
+                        curves[index, : len(curve)] = curve
+                    self.diverged[index], self.finished[index] = diverged, True
+                yield len(runs)
+
+    def run(self, threads: int | None = None) -> "Ensemble":
+        for _ in self.filling(threads):
+            pass
+        return self
+
+    def band(self, expression: int = 0) -> Band:
+        """The median, and the middle 80%, of the members that are finite at each time."""
+        curves = self.curves[expression][self.finished]
+        if not len(curves):
+            return Band(*np.full((3, *curves.shape[1:]), np.nan))
+        # numpy's nanpercentile loops in Python over the times, which is too slow to draw live.
+        ranked = np.sort(np.where(np.isfinite(curves), curves, np.nan), axis=0)
+        last = np.maximum(np.isfinite(ranked).sum(axis=0) - 1, 0)
+        places = np.array([BAND[0], 50, BAND[1]])[:, None, None] / 100 * last
+        below, above = (
+            np.take_along_axis(ranked, nearest(places).astype(int), axis=0)
+            for nearest in (np.floor, np.ceil)
+        )
+        return Band(*(below * (1 - places % 1) + above * (places % 1)))
+
+
+@dataclass(frozen=True)
+class _Recorder:
+    expressions: list[str]
+    stride: int
+    samples: int
+    widths: list[int]
+
+    def __call__(self, trial: Trial) -> tuple[list[Floats], bool]:
+        parts: list[list[Floats]] = [[] for _ in self.expressions]
+
+        def keep(values: list[Floats]) -> None:
+            for part, value, width in zip(parts, values, self.widths, strict=False):
+                flat = value.reshape(len(value), math.prod(value.shape[1:]))
+                part.append(flat[:, :width].copy())
+
+        try:
+            for values in trial.scan_every(self.expressions, self.stride, self.samples + 1):
+                trial.check()
+                keep(values)
+            if self.samples % self.stride:
+                keep(next(trial.scan(self.expressions, self.samples, self.samples + 1)).values)
+        except Diverged:
+            return [np.concatenate(part) for part in parts], True
+        return [np.concatenate(part) for part in parts], False
+
+
+def race(board: Breadboard, experiment: Experiment) -> list[Ensemble]:
+    """An ensemble for each racer, not yet run.
+
+    Draws depend only on the seed and a component's key, so the racers of one seed see the same
+    samples and start from the same weights.
+    """
+    if not experiment.racers:
+        raise BoardError("a race needs racers: choose the rules to compare.")
+
+    def entered(racer: Racer) -> Ensemble:
+        if not (measure := racer.measure or experiment.measure):
+            raise BoardError("a race needs a measure to plot.")
+        try:
+            settings = experiment.set | racer.set
+            return Ensemble(board, [measure], experiment.seeds, experiment.samples, settings)
+        except BoardError as error:
+            cause = str(error).removeprefix(f"{board.origin}: ")
+            raise board.error(f"{racer.label}: {cause}") from None
+
+    return [entered(racer) for racer in experiment.racers]

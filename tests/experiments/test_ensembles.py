@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from oja_boards import oja_board, oja_by_numpy
+
+import hebbench
+from hebbench.experiments.ensembles import Ensemble, race
+from hebbench.model.sections import Experiment, Phase, Racer
+
+
+@pytest.mark.parametrize("samples", [0, 7, 1000, 10_001])
+def test_each_member_is_the_run_of_its_seed(samples):
+    board = oja_board("Cloud")
+    board.phases = (Phase(503, set={"oja.step_size": 0.05}),)
+    for texts in (["oja.weights", "sample", "2"], ["oja.output - previous(oja.output)"]):
+        ensemble = Ensemble(board, texts, 3, samples).run()
+        assert ensemble.times[0] == 0 and ensemble.times[-1] == samples
+        board.seed = ensemble.member(2).seed
+        for text, curves in zip(texts, ensemble.curves, strict=True):
+            whole = hebbench.Simulation(board).trace(text, 0, samples + 1)
+            np.testing.assert_array_equal(curves[2], whole.reshape(samples + 1, -1)[ensemble.times])
+
+
+def test_the_band_is_numpys_percentiles_of_the_members_still_finite():
+    ensemble = Ensemble(oja_board("Cloud", step_size=0.33), ["oja.weights"], 60, 1000).run()
+    assert 0 < ensemble.diverged.sum() < 60
+    assert np.isnan(ensemble.curves[0][ensemble.diverged, -1]).all()
+    expected = np.nanpercentile(ensemble.curves[0], [10, 50, 90], axis=0)
+    np.testing.assert_allclose(ensemble.band(), expected, rtol=1e-9, atol=1e-12)
+
+
+def test_the_swarm_splits_between_plus_and_minus_e1():
+    ends = Ensemble(oja_board("Cloud"), ["oja.weights"], 200, 2000).run().curves[0][:, -1]
+    along = ends @ np.sqrt([0.5, 0.5])
+    assert (np.abs(along) > 0.95).all() and 70 < (along > 0).sum() < 130
+
+
+def test_the_mean_follows_the_averaged_dynamics_more_closely_as_the_step_shrinks():
+    start, duration = np.array([0.3, -0.1]), 6
+    turn = np.array([[1, -1], [1, 1]]) / np.sqrt(2)
+    powers = np.array([1.0, 0.09])
+
+    def gap(step_size):
+        board = oja_board("Cloud", weights=[start], step_size=step_size)
+        board.set("data.points", 0)
+        ensemble = Ensemble(board, ["oja.weights"], 400, round(duration / step_size)).run()
+        # Oja's averaged equation has this exact solution in the eigenvectors' coordinates.
+        modes = turn.T @ start
+        grown = modes * np.exp(powers * ensemble.times[:, None] * step_size)
+        exact = grown / np.sqrt(1 + (grown**2 - modes**2).sum(axis=1, keepdims=True))
+        return np.linalg.norm(ensemble.curves[0].mean(axis=0) - exact @ turn.T, axis=1).max()
+
+    coarse, finer, finest = gap(0.1), gap(0.02), gap(0.002)
+    assert coarse > 2 * finer > 4 * finest and finest < 0.01
+
+
+def test_racers_share_their_samples_and_their_start():
+    racers = (
+        Racer("Oja"),
+        Racer("Hebb", {"oja.type": "HebbianSynapse"}),
+        Racer("their data", measure="data.output"),
+    )
+    experiment = Experiment("race", samples=100, seeds=2, measure="oja.weights", racers=racers)
+    oja, hebb, data = (each.run().curves[0][1] for each in race(oja_board("Cloud"), experiment))
+    np.testing.assert_allclose(oja, oja_by_numpy(oja[0], 0.01, 100, data[1:]), atol=1e-12)
+    w = oja[0]
+    for x in data[1:]:
+        w = w + 0.01 * (w @ x) * x
+    np.testing.assert_allclose(hebb[-1], w, atol=1e-12)
+
+
+def test_an_ensemble_too_large_to_keep_is_refused():
+    with pytest.raises(hebbench.BoardError, match="at most"):
+        Ensemble(oja_board(), ["oja.weights"], 10**6, 1000)
