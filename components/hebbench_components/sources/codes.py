@@ -15,7 +15,7 @@ _PAIR = re.compile(r"[0-9]{1,20}:[0-9]{1,20}")
 def _bits(numbers: Sequence[Sequence[int]], width: int) -> Floats:
     """Each row's numbers side by side, high bit first."""
     bits = (np.array(numbers)[..., None] >> np.arange(width)[::-1]) & 1
-    return bits.reshape(len(numbers), -1).astype(float)
+    return np.array(bits, dtype=float).reshape(len(numbers), -1)
 
 
 class Letters(TableSource):

@@ -57,8 +57,8 @@ class FixedSynapse(Synapse):
     )
 
     # Plain values in place of the settings of learning, so that none of them is offered.
-    frozen, step_size, momentum, batch, limit = True, 0.0, 0.0, 1, 0.0  # type: ignore[assignment]
-    weights, start, spread = Synapse.weights.default, "zero", 0.0  # type: ignore[assignment]
+    frozen, step_size, momentum, batch, limit = True, 0.0, 0.0, 1, 0.0
+    weights, start, spread = Synapse.weights.default, "zero", 0.0
 
     def typeset(self, site: Site | None = None) -> str:
         return _EQUATIONS[self.method]
@@ -97,4 +97,4 @@ class FixedSynapse(Synapse):
             side = cosine_basis(math.isqrt(inputs))
             return {"weights": _strongest(np.kron(side, side).astype(float), rows, outputs)}
         targets = _orthonormalised(rows) if self.method == "gram-schmidt" else seen["desired"]
-        return {"weights": np.linalg.lstsq(rows, targets)[0].T}
+        return {"weights": np.linalg.lstsq(rows, targets)[0].T.astype(float)}
