@@ -1,0 +1,290 @@
+"""A component on the canvas: its card or chip, its ports, and the marks that it carries."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QStyleOptionGraphicsItem, QWidget
+
+from hebbench.engine.moment import Moment
+from hebbench.model.layout import BLOCK_SIZE, CHIP_SIZE, Point
+from hebbench.model.placeholder import Placeholder
+from hebbench_components.core import Component, Probe, Site
+
+from .. import theme as themes
+from ..theme import Theme
+from .drawing import (
+    LEFT,
+    NO_PEN,
+    box_around,
+    elided,
+    faded,
+    font,
+    mixed,
+    pen,
+    plate,
+    width_of,
+    wrapped,
+    write,
+)
+from .icons import paint_probe_sign
+from .pictures import AREA, Picture, Shown, picture_for
+from .routing import Anchor, Box
+from .wiring import End
+
+LEGIBLE = 0.33  # below this zoom, words and pictures are left out
+_LINE, _ADVICE_WIDTH = 14, 160
+
+
+class Socket(NamedTuple):
+    """Where a port sits on its block. A secondary one shows only when it is of use."""
+
+    x: float
+    y: float
+    heading: Point
+    main: bool
+    wired: bool = False
+    needed: bool = False
+    named: bool = False
+
+
+@dataclass(frozen=True)
+class Look:
+    """All that decides how a block is drawn, so that it is redrawn only when this changes."""
+
+    theme: Theme
+    label: str = ""
+    colour: str = ""  # a probe's
+    watching: str = ""  # a probe's signals
+    problem: str = ""
+    diverged: str = ""
+    frozen: bool = False
+    selected: bool = False
+    glow: str = ""  # a colour: the spotlight, a refused loop, or where a wire will land
+    open: bool = False  # it shows its unused ports
+
+
+class _Face(QGraphicsRectItem):
+    """The live picture, apart from the card so that a frame redraws nothing else."""
+
+    def __init__(self, parent: QGraphicsItem, picture: Picture, theme: Theme) -> None:
+        super().__init__(AREA.adjusted(-2, -2, 2, 2), parent)
+        self.picture, self.theme = picture, theme
+        self.shown: Shown = ()
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        if option.levelOfDetailFromTransform(painter.worldTransform()) >= LEGIBLE / 2:
+            self.picture.paint(painter, self.theme, self.shown)
+
+
+class Block(QGraphicsRectItem):
+    def __init__(self, key: str, component: Component, site: Site, look: Look) -> None:
+        super().__init__()
+        self.key, self.component, self.site, self.look = key, component, site, look
+        self.is_chip = isinstance(component, Probe)
+        self.card = box_around(0, 0, *(CHIP_SIZE if self.is_chip else BLOCK_SIZE))
+        self.centre: Point = (0.0, 0.0)
+        self.box: Box = (0, 0, 0, 0)
+        self.sockets: dict[End, Socket] = {}
+        self.face = None if self.is_chip else _Face(self, picture_for(component, site), look.theme)
+        self.setPen(QPen(NO_PEN))
+        self.move_to(self.centre)
+        self._fit_words()
+
+    def use_cache(self) -> None:
+        for item in filter(None, (self, self.face)):
+            item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def move_to(self, centre: Point) -> None:
+        (x, y), across, down = centre, self.card.width() / 2, self.card.height() / 2
+        self.centre, self.box = centre, (x - across, y - down, x + across, y + down)
+        self.setPos(x, y)
+
+    def represent(self, component: Component, site: Site) -> None:
+        """Follow a change of settings or sizes."""
+        if self.face and (component is not self.component or site != self.site):
+            self.face.picture = picture_for(component, site)
+            if site.sizes != self.site.sizes or component.category == "Sources":
+                self.face.shown = ()
+            self.face.update()
+        self.component, self.site = component, site
+
+    def restyle(self, **changes: Any) -> None:
+        if any(getattr(self.look, name) != value for name, value in changes.items()):
+            self.look = replace(self.look, **changes)
+            self.setZValue(2 if self.look.selected or self.look.open else 1)
+            self._fit_words()
+            self.update()
+
+    def show_values(self, moment: Moment | None) -> None:
+        if self.face:
+            shown = self.face.picture.read(moment) if moment else ()
+            if shown != self.face.shown:
+                self.face.shown = shown
+                self.face.update()
+
+    # Ports
+
+    def arrange(
+        self, ports: Sequence[End], peers: Mapping[End, Sequence["Block"]]
+    ) -> None:
+        """Main ports at the sides; the others on the edge that faces what they are wired to."""
+        across, down = self.card.width() / 2, self.card.height() / 2
+        needed = {port.name for port in self.component.inputs if port.missing}
+        sockets = {}
+        for outgoing in (False, True):
+            side = 1 if outgoing else -1
+            for index, end in enumerate(end for end in ports if end.outgoing == outgoing):
+                others = peers.get(end, ())
+                drops = [other.centre[1] - self.centre[1] for other in others]
+                main = index == 0
+                if main and not (self.is_chip and drops and min(map(abs, drops)) > 50):
+                    socket = Socket(side * across, 0, (side, 0), main)
+                else:
+                    edge = 1 if end.port == "weights" else -1
+                    if drops and all(drop * edge < -50 for drop in drops):
+                        edge = -edge
+                    x = 0 if main else side * (32 - (index - 1) * 36)
+                    socket = Socket(x, edge * down, (0, edge), main)
+                named = not main and not (others and all(other.is_chip for other in others))
+                is_needed = not outgoing and end.port in needed
+                sockets[end] = socket._replace(wired=bool(others), needed=is_needed, named=named)
+        if sockets != self.sockets:
+            self.sockets = sockets
+            self.update()
+
+    def anchor(self, end: End, towards: Point | None = None) -> Anchor:
+        """Where a wire meets the block. A signal with no port of its own leaves by an edge."""
+        socket = self.sockets.get(end)
+        if socket is None:
+            edge = -1 if towards and towards[1] < self.centre[1] else 1
+            socket = Socket(16, edge * self.card.height() / 2, (0, edge), False)
+        x, y = self.centre
+        return Anchor((x + socket.x, y + socket.y), socket.heading, self.centre)
+
+    # Drawing
+
+    def _fit_words(self) -> None:
+        look, room = self.look, self.card.width() - 10
+        self._advice = wrapped(look.diverged or look.problem, font(12), _ADVICE_WIDTH, 3)
+        self._type = font(14, True)
+        if width_of(look.label, self._type) > room:
+            self._type = font(12, True)
+        self._caption = wrapped(look.label, self._type, room, 2)
+        if self.face:
+            two_lines = len(self._caption) > 1
+            self.face.setScale(0.8 if two_lines else 1)
+            self.face.setPos(0, -7 if two_lines else -1.5)
+            if self.face.theme != look.theme:
+                self.face.theme = look.theme
+                self.face.update()
+        self.setRect(self.card.adjusted(-42, -20, 42, max(20, 10 + _LINE * len(self._advice))))
+
+    def extent(self) -> QRectF:
+        """What must be in view, in the scene."""
+        extent = self.card.adjusted(-6, -6, 6, 6)
+        if self._advice:
+            extent |= self._advice_box()
+        return extent.translated(*self.centre)
+
+    def _advice_box(self) -> QRectF:
+        width = max(width_of(line, font(12)) for line in self._advice) + 6
+        return QRectF(-width / 2, self.card.bottom() + 7, width, _LINE * len(self._advice) + 2)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        look, theme = self.look, self.look.theme
+        alarm = theme.bad if look.diverged else theme.warning if look.problem else ""
+        if halo := look.glow or (theme.accent if look.selected else ""):
+            grown = self.card.adjusted(-5, -5, 5, 5)
+            plate(painter, grown, faded(halo, 0.45 if look.glow else 0.22), radius=11)
+        edge = look.glow or (theme.accent if look.selected else alarm or look.colour)
+        unfinished = look.problem and not look.diverged
+        outline = pen(
+            edge or mixed(theme.border, theme.muted, 0.35),
+            1.8 if edge else 1.2,
+            Qt.PenStyle.DashLine if unfinished else Qt.PenStyle.SolidLine,
+        )
+        tint = look.colour or (theme.bad if look.diverged else theme.surface)
+        plate(painter, self.card, mixed(theme.surface, tint, 0.1), outline)
+        if option.levelOfDetailFromTransform(painter.worldTransform()) < LEGIBLE:
+            return
+        if self.is_chip:
+            self._paint_chip(painter)
+        else:
+            self._paint_words(painter)
+        if alarm:
+            self._paint_advice(painter, alarm)
+        if look.frozen:
+            corner = box_around(self.card.left() + 3, self.card.top() + 3, 20, 20)
+            plate(painter, corner, theme.surface, pen(theme.accent, 1.2), 10)
+            flake = themes.icon("snowflake", theme.accent).pixmap(56, 56)
+            painter.drawPixmap(corner.adjusted(3, 3, -3, -3), flake, QRectF(flake.rect()))
+        for end, socket in self.sockets.items():
+            if socket.main or socket.wired or socket.needed or look.open:
+                self._paint_port(painter, end, socket)
+
+    @property
+    def title(self) -> str:
+        unknown = isinstance(self.component, Placeholder)
+        return self.component.type_name if unknown else self.component.title
+
+    def _paint_words(self, painter: QPainter) -> None:
+        theme, card = self.look.theme, self.card
+        is_rule = self.component.category == "Synapses"
+        typeface = font(12, is_rule)
+        if width_of(self.title, typeface) > card.width() - 8:
+            typeface = font(10, is_rule)
+        title = elided(self.title, typeface, card.width() - 6)
+        heading = QRectF(card.left(), card.top() + 3, card.width(), _LINE)
+        write(painter, heading, title, typeface, theme.accent if is_rule else theme.muted)
+        for index, line in enumerate(reversed(self._caption)):
+            row = box_around(0, card.bottom() - 11 - 13 * index, card.width(), _LINE)
+            write(painter, row, line, self._type, theme.text)
+
+    def _paint_chip(self, painter: QPainter) -> None:
+        look, left, room = self.look, self.card.left() + 30, self.card.width() - 33
+        painter.save()
+        painter.translate(left - 14, 0)
+        painter.scale(0.9, 0.9)
+        paint_probe_sign(painter, self.component.type_name, look.colour)
+        painter.restore()
+        lines = wrapped(look.label, font(12, True), room, 2)
+        for index, line in enumerate(lines):
+            row = QRectF(left, _LINE * (index - 1), room, _LINE)
+            write(painter, row, line, font(12, True), look.theme.text, LEFT)
+        if len(lines) < 2:
+            detail = elided(look.watching or self.title, font(11), room)
+            write(painter, QRectF(left, 1, room, _LINE), detail, font(11), look.theme.muted, LEFT)
+
+    def _paint_advice(self, painter: QPainter, colour: str) -> None:
+        badge = box_around(self.card.right() - 3, self.card.top() + 3, 18, 18)
+        plate(painter, badge, colour, radius=9)
+        write(painter, badge, "!", font(13, True), self.look.theme.surface)
+        box = self._advice_box()
+        plate(painter, box, faded(self.look.theme.canvas, 0.88), radius=4)
+        for index, line in enumerate(self._advice):
+            row = QRectF(box.left(), box.top() + 1 + _LINE * index, box.width(), _LINE)
+            write(painter, row, line, font(12), colour)
+
+    def _paint_port(self, painter: QPainter, end: End, socket: Socket) -> None:
+        look, theme = self.look, self.look.theme
+        wanting = socket.needed and not socket.wired
+        colour = theme.warning if wanting else theme.accent if look.open else look.colour
+        painter.setPen(pen(colour or theme.muted, 1.5))
+        painter.setBrush(QColor(colour or theme.muted) if socket.wired else QColor(theme.surface))
+        radius = 5 if look.open or not socket.wired else 3.5 if socket.main else 3
+        painter.drawEllipse(QPointF(socket.x, socket.y), radius, radius)
+        if socket.named or (look.open and not socket.main):
+            name = end.port.replace("_", " ")
+            width = width_of(name, font(11)) + 2
+            # Outermost names point away from the block's middle, where the next port is.
+            side = -1 if socket.x < 0 else 1
+            box = box_around(socket.x + side * (6 + width / 2), socket.y + 9 * socket.heading[1], width, 13)
+            plate(painter, box, faded(theme.canvas, 0.85), radius=3)
+            write(painter, box, name, font(11), theme.warning if wanting else theme.muted)

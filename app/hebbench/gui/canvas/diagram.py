@@ -1,0 +1,197 @@
+"""The scene that draws a board. It changes nothing: the canvas and the SVG export both show it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from PySide6.QtCore import QObject, QPointF, QRectF
+from PySide6.QtWidgets import QGraphicsScene
+
+from hebbench.model import layout
+from hebbench.model.board import Breadboard
+from hebbench.model.layout import Point
+from hebbench.model.wires import Wire
+from hebbench_components.core import Site
+
+from .. import theme as themes
+from ..theme import Theme
+from .blocks import Block, Look
+from .drawing import as_point
+from .links import Link, Style
+from .notes import NoteItem
+from .routing import Router, distance_to
+from .wiring import End, ends_of, ports_of
+
+
+class Diagram(QGraphicsScene):
+    def __init__(self, parent: QObject | None = None, *, cached: bool = False) -> None:
+        super().__init__(parent)
+        self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.board, self.theme, self._cached = Breadboard(), themes.current(), cached
+        self.blocks: dict[str, Block] = {}
+        self.links: dict[Wire, Link] = {}
+        self.notes: list[NoteItem] = []
+        self.assumed: dict[str, Point] = {}  # places given to blocks that have none of their own
+        self._ports: dict[str, list[End]] = {}
+        self._peers: dict[End, list[Block]] = {}
+        self._routed: object = None
+
+    def show(self, board: Breadboard, theme: Theme) -> None:
+        """Bring the items in line with the board, touching only those that differ."""
+        self.board, self.theme = board, theme
+        self.assumed = {key: point for key, point in self.assumed.items() if key in board}
+        placed = layout.positions(board, self.assumed)
+        self.assumed |= {key: point for key, point in placed.items() if key not in board.positions}
+        self._show_blocks(placed)
+        self._show_links()
+        self._show_notes()
+        self._ports = {key: ports_of(board, key) for key in self.blocks}
+        kinds = [type(component) for component in board.components.values()]
+        geometry = (placed, list(board.wires), self._ports, kinds)
+        if geometry != self._routed:
+            self._peers = defaultdict(list)
+            for start, end in map(ends_of, board.wires):
+                self._peers[start].append(self.blocks[end.key])
+                self._peers[end].append(self.blocks[start.key])
+            self._route(self.blocks.keys())
+            self._routed = geometry
+
+    def positions(self) -> dict[str, Point]:
+        return {key: block.centre for key, block in self.blocks.items()}
+
+    def move_blocks(self, centres: Mapping[str, Point], shift: Point) -> None:
+        """Show blocks moved from these centres, until the next `show`."""
+        links = [link for wire, link in self.links.items() if _inside(wire, centres)]
+        for key, (x, y) in centres.items():
+            self.blocks[key].move_to((x + shift[0], y + shift[1]))
+        for link in links:
+            link.setPos(*shift)
+        self._route(centres.keys(), spare={link.wire for link in links})
+        self._routed = None
+
+    def extent(self) -> QRectF:
+        extent = QRectF()
+        for block in self.blocks.values():
+            extent |= block.extent()
+        for note in self.notes:
+            extent |= note.extent()
+        for link in self.links.values():
+            extent |= link.sceneBoundingRect() | link.mapRectToScene(link.childrenBoundingRect())
+        return extent
+
+    # What is at a point
+
+    def block_at(self, point: QPointF, margin: float = 0) -> Block | None:
+        x, y = as_point(point)
+        hits = [
+            block
+            for block in reversed(self.blocks.values())
+            if block.box[0] - margin <= x <= block.box[2] + margin
+            and block.box[1] - margin <= y <= block.box[3] + margin
+        ]
+        return max(hits, key=Block.zValue, default=None)
+
+    def port_at(self, point: QPointF, reach: float) -> End | None:
+        """Ports reach further outside their block than into it, where a press means moving."""
+        block = self.block_at(point) or self.block_at(point, reach)
+        if block is None or not block.sockets:
+            return None
+        distance, end = min(
+            (math.dist(block.anchor(end).point, as_point(point)), end) for end in block.sockets
+        )
+        inside = block.card.contains(point - block.pos())
+        return end if distance <= (min(reach, 11) if inside else reach) else None
+
+    def wire_at(self, point: QPointF, reach: float) -> Wire | None:
+        near = QRectF(point, point).adjusted(-reach, -reach, reach, reach)
+        distances = {
+            wire: distance_to(link.points, as_point(point)) + bool(link.style.probe_colour)
+            for wire, link in self.links.items()
+            if link.sceneBoundingRect().intersects(near)
+        }
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        return nearest if nearest and distances[nearest] <= reach else None
+
+    def note_at(self, point: QPointF) -> int | None:
+        hits = [n for n, item in enumerate(self.notes) if item.holds(point) or item.has_grip_at(point)]
+        return max(reversed(hits), key=lambda n: self.notes[n].zValue(), default=None)
+
+    # Keeping the items in step
+
+    def _show_blocks(self, placed: Mapping[str, Point]) -> None:
+        board, analysis = self.board, self.board.analysis()
+        for key, block in list(self.blocks.items()):
+            if key not in board or board[key].type_name != block.component.type_name:
+                self.removeItem(self.blocks.pop(key))
+                self._routed = None
+        problems = {problem.key: problem.text for problem in reversed(analysis.problems)}
+        for key, component in board.components.items():
+            site = analysis.sites.get(key, Site(key))
+            if key not in self.blocks:
+                self.blocks[key] = Block(key, component, site, Look(self.theme))
+                self.addItem(self.blocks[key])
+                if self._cached:
+                    self.blocks[key].use_cache()
+            block = self.blocks[key]
+            block.represent(component, site)
+            if block.centre != placed[key]:
+                block.move_to(placed[key])
+            block.restyle(theme=self.theme, label=board.label(key), problem=problems.get(key, ""))
+            if block.is_chip:
+                wires = analysis.incoming.get((key, "input"), ())
+                watching = ", ".join(wire.signal.removesuffix(".output") for wire in wires)
+                block.restyle(colour=self._probe_colour(key), watching=watching)
+
+    def _probe_colour(self, key: str) -> str:
+        # An export has the light theme's colours whichever theme the window has.
+        on_screen = themes.probe_colour(self.board, key)
+        return self.theme.colour(themes.current().series.index(on_screen))
+
+    def _show_links(self) -> None:
+        analysis = self.board.analysis()
+        for wire in self.links.keys() - set(self.board.wires):
+            self.removeItem(self.links.pop(wire))
+        faulty, backward = {problem.wire for problem in analysis.problems}, set(analysis.error_path)
+        for wire in self.board.wires:
+            if wire not in self.links:
+                self.links[wire] = Link(wire, Style(self.theme))
+                self.addItem(self.links[wire])
+            probe_colour = self.blocks[wire.target].look.colour
+            sized = not probe_colour and wire.target_port != "step_size"
+            self.links[wire].restyle(
+                theme=self.theme,
+                size=analysis.size(wire.source, wire.source_port) if sized else None,
+                probe_colour=probe_colour,
+                carries_errors=wire in backward,
+                faulty=wire in faulty,
+            )
+
+    def _show_notes(self) -> None:
+        wanted = [(note, self.theme) for note in self.board.notes]
+        if wanted != [(item.note, item.theme) for item in self.notes]:
+            for item in self.notes:
+                self.removeItem(item)
+            self.notes = [NoteItem(*each) for each in wanted]
+            for item in self.notes:
+                self.addItem(item)
+
+    def _route(self, keys: Collection[str], spare: Collection[Wire] = ()) -> None:
+        wires = [
+            wire
+            for wire in self.board.wires
+            if (wire.source in keys or wire.target in keys) and wire not in spare
+        ]
+        touched = {key for wire in wires for key in (wire.source, wire.target)}
+        for key in touched if spare else touched.union(keys):
+            self.blocks[key].arrange(self._ports[key], self._peers)
+        router = Router({key: block.box for key, block in self.blocks.items()})
+        # Main wires have the first choice of tracks, and probes the last.
+        for wire in sorted(wires, key=lambda w: (self.blocks[w.target].is_chip, w.target_port != "input")):
+            (start, end), link = ends_of(wire), self.links[wire]
+            source, target = self.blocks[start.key], self.blocks[end.key]
+            link.setPos(0, 0)
+            link.follow(router.route(source.anchor(start, target.centre), target.anchor(end), wire.signal))
+
+
+def _inside(wire: Wire, keys: Collection[str]) -> bool:
+    return wire.source in keys and wire.target in keys
