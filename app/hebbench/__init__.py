@@ -1,25 +1,18 @@
 """hebbench: a block-diagram simulator for Hebbian learning and PCA. This import loads no Qt."""
 
-from hebbench.engine.simulation import Simulation
-from hebbench.experiments.claims import check
-from hebbench.experiments.sweeps import sweep
-from hebbench.launching import diagram_svg, show
-from hebbench.model.board import Breadboard
-from hebbench.model.examples import example, examples
-from hebbench.model.files import load
-from hebbench_components.core import BoardError, Diverged
+import importlib
+from typing import TYPE_CHECKING
 
-Breadboard.draw_diagram = staticmethod(diagram_svg)
+if TYPE_CHECKING:
+    from .api import *  # noqa: F403
+else:
+    # The engine loads on first use, so that `hebbench --help` does not wait for it.
+    def __getattr__(name):
+        if name == "__all__" or not name.startswith("_"):
+            api = importlib.import_module("hebbench.api")
+            if name == "__all__" or name in api.__all__:
+                return getattr(api, name)
+        raise AttributeError(f"module 'hebbench' has no attribute {name!r}")
 
-__all__ = [
-    "BoardError",
-    "Breadboard",
-    "Diverged",
-    "Simulation",
-    "check",
-    "example",
-    "examples",
-    "load",
-    "show",
-    "sweep",
-]
+    def __dir__():
+        return __getattr__("__all__")

@@ -7,12 +7,12 @@ import sys
 
 import numpy as np
 import pytest
-from oja_boards import ROWS, oja_board, oja_by_numpy, with_claims
 
 import hebbench
 from hebbench.cli import main
 from hebbench.launching import qt_loading
 from hebbench.model.sections import Experiment, Variant
+from oja_boards import ROWS, oja_board, oja_by_numpy, with_claims
 
 START = [[0.3, -0.1]]
 COMMAND = [sys.executable, "-m", "hebbench"]
@@ -261,6 +261,15 @@ def test_a_missing_system_library_names_its_package(library, package):
     with pytest.raises(hebbench.BoardError) as caught, qt_loading(on_screen=True):
         raise ImportError(f"{library}: cannot open shared object file: No such file or directory")
     assert f"the package {package}." in str(caught.value)
+
+
+@pytest.mark.parametrize("word", ["--help", "examples"])
+def test_help_and_the_list_of_lessons_do_not_wait_for_the_engine(word):
+    imports = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "hebbench", word], capture_output=True, text=True
+    )
+    assert imports.returncode == 0 and "hebbench.cli" in imports.stderr
+    assert "numpy" not in imports.stderr
 
 
 def test_version(capsys):

@@ -6,8 +6,6 @@ import re
 import sys
 from typing import Any
 
-import numpy as np
-
 DONE, FAILED, BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 0, 1, 2, 130, 141
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -31,8 +29,8 @@ def say_json(value: object) -> None:
 
 def _jsonable(value: Any) -> Any:
     """JSON has no inf or NaN, so they become null."""
-    if isinstance(value, np.ndarray | np.generic):
-        return np.where(np.isfinite(value), value, np.array(None)).tolist()
+    if hasattr(value, "tolist"):
+        value = value.tolist()
     if isinstance(value, dict):
         return {key: _jsonable(entry) for key, entry in value.items()}
     if isinstance(value, list | tuple):

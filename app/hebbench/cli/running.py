@@ -1,4 +1,4 @@
-"""`hebbench run` and `hebbench examples`."""
+"""`hebbench run`."""
 
 import argparse
 import textwrap
@@ -10,7 +10,7 @@ import numpy as np
 
 from hebbench.engine.simulation import Simulation
 from hebbench.model.board import Breadboard
-from hebbench.model.examples import examples, resolve
+from hebbench.model.examples import resolve
 from hebbench.model.files import load
 from hebbench_components.core import BoardError, Diverged
 
@@ -118,14 +118,3 @@ def _describe(simulation: Simulation, state: dict[str, dict[str, Any]]) -> None:
         say(f"{name} ({' x '.join(map(str, value.shape))})")
         numbers = np.array2string(value, precision=6, threshold=100, max_line_width=96)
         say(textwrap.indent(numbers, "  "))
-
-
-def list_examples(options: argparse.Namespace) -> int:
-    lessons = examples()
-    if options.json:
-        say_json([{"id": id, "title": title, "path": str(path)} for id, title, path in lessons])
-    else:
-        width = max((len(lesson.id) for lesson in lessons), default=0)
-        for lesson in lessons:
-            say(f"{lesson.id:<{width}}  {lesson.title}")
-    return DONE

@@ -1,43 +1,20 @@
 """From the words of a command line to numbers, settings and lists of settings."""
 
-import argparse
 import contextlib
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
-from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from hebbench.experiments.plans import TYPE, spaced
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes
 from hebbench_components.core import BoardError, Flag, Integer, Number, Parameter, Text, Texts
-from hebbench_components.core.limits import MAX_SAMPLES
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 # In a list, 0,01 and 0,1;0,2 can only be decimal commas, whereas 0,1 is two numbers.
 _DECIMAL_COMMA_IN_LIST = re.compile(r"\d,0\d|\d,\d+\s*[; :]\s*-?\d")
 _RANGE = re.compile(r"([^:]+):([^:]+):(\d{1,9})(:log)?")
-
-
-def count(text: str) -> int:
-    """A whole number, which may be written as 1e6 or 1_000_000."""
-    with contextlib.suppress(InvalidOperation):
-        number = Decimal(text)
-        if 0 <= number <= MAX_SAMPLES and number == int(number):
-            return int(number)
-    raise argparse.ArgumentTypeError(
-        f"'{text}' is not a whole number from 0 to 9e15, such as 5000 or 1e6"
-    )
-
-
-def picture_size(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{3,4})[x×](\d{3,4})", text.lower())
-    if not found or not all(400 <= int(side) <= 8000 for side in found.groups()):
-        raise argparse.ArgumentTypeError(
-            f"'{text}' is not a width and height from 400 to 8000, such as 1366x768"
-        )
-    return int(found[1]), int(found[2])
 
 
 def settings(board: Breadboard, assignments: Sequence[str]) -> Changes:

@@ -1,27 +1,16 @@
 """The shipped lessons."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import hebbench_breadboards
+from hebbench_breadboards import examples
 from hebbench_components.core import BoardError
 from hebbench_components.core.errors import suggest
 
 from .board import Breadboard
 from .files import load
 
-
-class Example(NamedTuple):
-    id: str
-    title: str
-    path: Path
-
-
-def examples() -> list[Example]:
-    """Every shipped lesson, in the course's order."""
-    return [
-        Example(id, load(path).title, path) for id, path in hebbench_breadboards.paths().items()
-    ]
+__all__ = ["example", "examples", "is_shipped", "resolve"]
 
 
 def example(id: str) -> Breadboard:
