@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["digits", "faces", "icon", "sample_path"]
+__all__ = ["digits", "faces", "icon", "notices", "sample_path"]
 
 
 @cache
@@ -27,6 +27,10 @@ def faces() -> NDArray[np.float64]:
 def icon(name: str) -> str:
     """A Lucide icon as SVG text, stroked in `currentColor`."""
     return (files(__name__) / "icons" / f"{name}.svg").read_text(encoding="utf-8")
+
+
+def notices() -> str:
+    return (files(__name__) / "NOTICES.md").read_text(encoding="utf-8")
 
 
 def sample_path(name: str) -> Path:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hebbench.model.board import Breadboard
 from hebbench.model.data_files import digest_of
-from hebbench.model.sections import Bookmark, Edit, SavedRun
+from hebbench.model.sections import Bookmark, Edit, Phase, SavedRun
 from hebbench.model.writing import plain
 from hebbench_components.core import BoardError, FilePath, Floats, Ref
 
@@ -91,9 +91,9 @@ def why_not_resumable(board: Breadboard, run: SavedRun) -> str:
 def resume(board: Breadboard, run: SavedRun) -> tuple[Timeline, Moment]:
     """The stored state becomes a checkpoint, so nothing is replayed to reach it."""
     timeline = Timeline(board.updated(run.start), run.edits)
-    changes = sorted([*timeline.phases, *timeline.edits], key=lambda change: change.at)
+    changes: list[Phase | Edit] = [*timeline.phases, *timeline.edits]
     settings = timeline.origin.copy()
-    for change in changes:
+    for change in sorted(changes, key=lambda change: change.at):
         if change.at <= run.sample:
             settings.update(parameters_in(change.set))
     in_force = {

@@ -86,6 +86,8 @@ class Simulation:
     could not be taken up as it stood.
     """
 
+    bookmarks: list[Bookmark]
+
     def __init__(self, board: Breadboard) -> None:
         if not isinstance(board, Breadboard):
             raise BoardError("Simulation takes a board, from hebbench.load or hebbench.example.")
@@ -109,7 +111,7 @@ class Simulation:
     def _begin(self, timeline: Timeline) -> None:
         self.timeline, self._theories = timeline, Theories()
         self._now, self.reached = timeline.moment(0), 0
-        self.bookmarks: list[Bookmark] = []
+        self.bookmarks = []
         self.ghost: Simulation | None = None
 
     def __repr__(self) -> str:

@@ -107,6 +107,13 @@ class Session(QObject):
             signal.emit()
 
     @property
+    def name(self) -> str:
+        """What the user calls the board: its file's name, or else its title."""
+        if self.path and not self.is_lesson:
+            return self.path.stem
+        return self.board.title or "Untitled"
+
+    @property
     def is_lesson(self) -> bool:
         """Whether the board came from a shipped lesson, which is never overwritten."""
         return self.path is not None and is_shipped(self.path)
@@ -130,9 +137,10 @@ class Session(QObject):
 
         return self._submit(order)
 
-    def mark_saved(self, path: Path) -> None:
+    def mark_saved(self, path: Path, *, whole: bool = True) -> None:
+        """It is not `whole` if the board was edited while it was being written."""
         self.path = path
-        self.undo_stack.setClean()
+        self.undo_stack.setClean() if whole else self.undo_stack.resetClean()
         self.saved.emit()
 
     @contextlib.contextmanager
@@ -363,13 +371,17 @@ class Session(QObject):
         """Whether the frame already reflects the latest edit."""
         return self.frame.orders >= self._last_edit_order
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether every order has been carried out, and the frame's answers are complete."""
+        return self.frame.orders == self._orders and self.frame.settled
+
     def settle(self, timeout: float = 60.0) -> None:
         """Handle events until a paused run's frame and all tasks are complete."""
         deadline, calm = time.monotonic() + timeout, 0
         while calm < 3:
             QCoreApplication.processEvents()
-            done = self.frame.orders == self._orders and self.frame.settled and not tasks.busy()
-            calm = calm + 1 if done else 0
+            calm = calm + 1 if self.is_settled and not tasks.busy() else 0
             if time.monotonic() > deadline:
                 raise TimeoutError("the engine did not settle")
             time.sleep(0.001)

@@ -3,12 +3,15 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
 
 import shiboken6
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Signal
 
 from hebbench_components.core import BoardError, Diverged
+
+T = TypeVar("T")
 
 _running: set["Task"] = set()
 
@@ -55,6 +58,16 @@ class Task(QObject):
         if self._cancelled.is_set() or not shiboken6.isValid(self._owner):
             raise Cancelled
 
+    def result_of(self, future: "Future[T]") -> T:
+        """For the worker: wait for the engine's thread. Stops here if cancelled."""
+        while not wait([future], timeout=0.05).done:
+            self.check()
+        return future.result()
+
+    def wait(self) -> None:
+        """Block until the worker has stopped."""
+        self._thread.join()
+
     def report(self, progress: object) -> None:
         """For the worker: a fraction or a partial result. Stops here if cancelled."""
         self.check()
@@ -91,9 +104,9 @@ def busy() -> bool:
     return bool(_running)
 
 
-def cancel_all(wait: float = 2.0) -> None:
+def cancel_all(patience: float = 2.0) -> None:
     """Before the program ends: a worker must not post to an application that is gone."""
-    deadline = time.monotonic() + wait
+    deadline = time.monotonic() + patience
     for task in _running:
         task.cancel()
     for task in list(_running):

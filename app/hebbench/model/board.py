@@ -20,7 +20,18 @@ from hebbench_components.sources.table import FileSource, Patterns, TableSource
 from .analysis import Analysis, Problem
 from .data_files import DataFiles, Progress
 from .placeholder import Placeholder
-from .sections import Changes, Claim, Experiment, Lesson, Measure, Note, Phase, SavedRun, Trying, Variant
+from .sections import (
+    Changes,
+    Claim,
+    Experiment,
+    Lesson,
+    Measure,
+    Note,
+    Phase,
+    SavedRun,
+    Trying,
+    Variant,
+)
 from .wires import Wire, parse_wire, spell
 
 RESERVED_KEYS = frozenset({"sample", "pi", "true", "false"})

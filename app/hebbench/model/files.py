@@ -41,9 +41,13 @@ def load(path: str | os.PathLike[str]) -> Breadboard:
 
 
 def save(board: Breadboard, path: Path) -> None:
-    target = path.resolve()
+    write_file(path, board_to_text(moved_to(board, path.resolve().parent)).encode())
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """For a file that the user asked for: a failure is a BoardError that names it."""
     try:
-        write_atomically(target, board_to_text(moved_to(board, target.parent)).encode())
+        write_atomically(path.resolve(), content)
     except OSError as error:
         raise BoardError(f"{path}: it cannot be saved: {error.strerror}.") from None
 

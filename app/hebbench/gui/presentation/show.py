@@ -1,0 +1,207 @@
+"""The full-screen window that a class sees."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QSplitter,
+    QStackedWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hebbench.model.board import Breadboard
+from hebbench.model.files import load
+
+from .. import theme
+from ..panels import LessonPane
+from ..probes import ProbeGrid
+from ..session import Session
+from ..tasks import Task
+from ..text import label
+from ..window.documents import with_data_read
+from ..window.messages import RunBanners, Toast
+from ..window.preferences import Slide
+from ..window.transport import Transport
+from .slides import is_open_in, pages_of, path_of, planned
+
+_SCALE = 1.5
+
+
+def present(session: Session, window: QWidget) -> "Presentation":
+    """The same plan takes up where it was left, with each board as it was."""
+    slides = planned(session)
+    showing = window.findChild(Presentation)
+    if showing is None or not showing.can_resume(slides):
+        if showing:
+            showing.discard()
+        showing = Presentation(slides, session, window)
+    showing.setGeometry(window.screen().geometry())
+    theme.apply(scale=_SCALE)
+    showing.showFullScreen()
+    showing.activateWindow()
+    return showing
+
+
+class BoardView(QFrame):
+    """One board: its probes, its lesson's controls, and its transport."""
+
+    def __init__(self, session: Session, *, shares_page: bool) -> None:
+        super().__init__()
+        self.session = session
+        self.banners = RunBanners(session)
+        self.transport = Transport(session, brief=shares_page)
+        self.probes = ProbeGrid(session)
+        self.controls = LessonPane(session, controls_only=True)
+        self._toast = Toast(self)
+        session.told.connect(self._toast.tell)
+        parts = QSplitter(Qt.Orientation.Vertical if shares_page else Qt.Orientation.Horizontal)
+        parts.addWidget(self.probes)
+        parts.addWidget(self.controls)
+        parts.setSizes([7000, 3000])
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.banners)
+        column.addWidget(parts, 1)
+        column.addWidget(self.transport)
+        session.opened.connect(self._fit_controls)
+        self._fit_controls()
+
+    def _fit_controls(self) -> None:
+        board = self.session.board
+        self.controls.setVisible(bool(board.lesson.steps or board.claims))
+
+    def read(self, slide: Slide) -> None:
+        path = path_of(slide)
+
+        def show(board: Breadboard) -> None:
+            self.session.open(board, path)
+
+        task = Task(self, lambda task: with_data_read(load(path), task))
+        self.banners.follow("open", f"Opening {path.name}…", task)
+        task.done.connect(show)
+
+
+class Presentation(QWidget):
+    """The board that is open on the bench is shown through its own session, as it stands."""
+
+    def __init__(self, slides: Sequence[Slide], session: Session, window: QWidget) -> None:
+        super().__init__(window, Qt.WindowType.Window)
+        self.setWindowTitle("Presentation – hebbench")
+        self._slides, self._bench, self._is_stale = list(slides), session, False
+        self._pages = pages_of(slides)
+        self._bench_slide = next((s for s in slides if is_open_in(session, s)), None)
+        self._views: dict[int, list[BoardView]] = {}
+        self._stack = QStackedWidget()
+        self._place = label(role="muted")
+        self.page = 0
+        session.opened.connect(self._go_stale)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(self._head())
+        column.addWidget(self._stack, 1)
+        for keys, act in (
+            (("PgDown", "Right", "Down", "N"), lambda: self.turn_to(self.page + 1)),
+            (("PgUp", "Left", "Up", "P"), lambda: self.turn_to(self.page - 1)),
+            (("Space", "B", ".", "F5", "Shift+F5", "Ctrl+R"), self.toggle),
+            (("Home", "Ctrl+Shift+R"), lambda: self._on_each(Session.reset)),
+            (("Ctrl+Right",), lambda: self._on_each(Session.step)),
+            (("Ctrl+Left",), lambda: self._on_each(lambda session: session.step(-1))),
+            (("Esc",), self.close),
+        ):
+            shortcut = QShortcut(self)
+            shortcut.setKeys([QKeySequence(key) for key in keys])
+            shortcut.activated.connect(act)
+        starts = [n for n, page in enumerate(self._pages) if any(map(self._is_bench, page))]
+        self.turn_to(starts[0] if starts else 0)
+
+    def _head(self) -> QHBoxLayout:
+        row = QHBoxLayout()
+        row.setContentsMargins(14, 2, 6, 0)
+        self._title = label(role="heading")
+        self._title.setMinimumWidth(1)
+        row.addWidget(self._title, 1)
+        row.addWidget(self._place)
+        for icon, words, act in (
+            ("chevron-left", "Previous board (Page Up)", lambda: self.turn_to(self.page - 1)),
+            ("chevron-right", "Next board (Page Down)", lambda: self.turn_to(self.page + 1)),
+            ("x", "End the presentation (Esc)", self.close),
+        ):
+            button = QToolButton(autoRaise=True)
+            button.setToolTip(words)
+            button.setAccessibleName(words)
+            button.setIcon(theme.icon(icon, theme.current().muted))
+            button.clicked.connect(lambda _=False, act=act: act())
+            row.addWidget(button)
+        return row
+
+    @property
+    def views(self) -> list[BoardView]:
+        return self._views.get(self.page, [])
+
+    def turn_to(self, page: int) -> None:
+        if not 0 <= page < len(self._pages):
+            return
+        self._on_each(Session.pause)
+        self.page = page
+        if page not in self._views:
+            self._views[page] = self._build(self._pages[page])
+        sheet = self.views[0].parentWidget()
+        assert sheet
+        self._stack.setCurrentWidget(sheet)
+        self._place.setText(f"{page + 1} / {len(self._pages)}")
+        self._show_title()
+
+    def _is_bench(self, slide: Slide) -> bool:
+        return slide is self._bench_slide
+
+    def _build(self, slides: list[Slide]) -> list[BoardView]:
+        sheet, views = QWidget(), []
+        row = QHBoxLayout(sheet)
+        row.setContentsMargins(0, 0, 0, 0)
+        for slide in slides:
+            session = self._bench if self._is_bench(slide) else Session(self)
+            view = BoardView(session, shares_page=len(slides) > 1)
+            if session is not self._bench:
+                session.crashed.connect(self._bench.crashed)
+                session.opened.connect(self._show_title)
+                self.destroyed.connect(session.close)
+                view.read(slide) if slide.board else session.open(self._bench.board)
+            row.addWidget(view, 1)
+            views.append(view)
+        self._stack.addWidget(sheet)
+        return views
+
+    def _show_title(self) -> None:
+        sessions = (view.session for view in self.views)
+        self._title.setText("   |   ".join(s.board.title or s.name for s in sessions))
+
+    def _on_each(self, act: Callable[[Session], object]) -> None:
+        for view in self.views:
+            act(view.session)
+
+    def toggle(self) -> None:
+        """Boards that stand side by side start and stop together."""
+        is_running = any(view.session.frame.running for view in self.views)
+        self._on_each(Session.pause if is_running else Session.run)
+
+    def _go_stale(self) -> None:
+        self._is_stale = True
+
+    def can_resume(self, slides: Sequence[Slide]) -> bool:
+        return list(slides) == self._slides and not self._is_stale
+
+    def discard(self) -> None:
+        self.hide()
+        self.setParent(None)
+        self.deleteLater()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._on_each(Session.pause)
+        theme.apply(scale=1.0)

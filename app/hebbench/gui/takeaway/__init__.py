@@ -1,0 +1,1 @@
+"""Results to take away: the lab report and the animation."""

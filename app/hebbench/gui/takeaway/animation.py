@@ -1,0 +1,178 @@
+"""A stretch of the run as an animated GIF."""
+
+import io
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QWidget,
+)
+
+from hebbench.model.board import Breadboard
+from hebbench.model.files import write_file
+from hebbench_components.core.limits import MAX_SAMPLES
+
+from .. import theme
+from ..session import Session
+from ..tasks import Task
+from ..text import label
+from ..window.documents import ask_where
+from ..window.messages import Banners
+from .studio import Studio
+
+_TOPIC = "animation"
+_FRAMES_A_SECOND = 20
+_CAPTION = 26
+_LAST_FRAME_MS = 1500
+
+
+class Stretch(NamedTuple):
+    keys: list[str]
+    first: int
+    last: int
+    seconds: float
+
+    @property
+    def samples(self) -> list[int]:
+        count = min(round(self.seconds * _FRAMES_A_SECOND), self.last - self.first + 1)
+        return [round(sample) for sample in np.linspace(self.first, self.last, max(count, 1))]
+
+
+class AnimationDialog(QDialog):
+    def __init__(self, session: Session, banners: Banners, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export an animation")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._session, self._banners = session, banners
+        board = session.board
+        self.probe = QComboBox()
+        self.probe.addItem("All the probes", list(board.probes))
+        for key in board.probes:
+            self.probe.addItem(board.label(key), [key])
+        self.first, self.last = (QDoubleSpinBox(decimals=0, maximum=MAX_SAMPLES) for _ in range(2))
+        self.last.setValue(session.frame.reached or board.pause_at or 1000)
+        self.seconds = QDoubleSpinBox(decimals=0, minimum=1, maximum=20, value=5, suffix=" s")
+        self._fault = label(role="bad")
+        kinds = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
+        self.buttons.accepted.connect(self._export)
+        self.buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow("&Show", self.probe)
+        form.addRow("&From sample", self.first)
+        form.addRow("&To sample", self.last)
+        form.addRow("&Lasting", self.seconds)
+        form.addRow(self._fault)
+        form.addRow(self.buttons)
+        for box in (self.first, self.last):
+            box.setGroupSeparatorShown(True)
+            box.valueChanged.connect(self._check)
+        self._check()
+
+    def _check(self) -> None:
+        fault = ""
+        if not self.probe.currentData():
+            fault = "Add a probe first: there is nothing to show."
+        elif self.last.value() <= self.first.value():
+            fault = "The last sample must come after the first."
+        self._fault.setText(fault)
+        self._fault.setVisible(bool(fault))
+        self.buttons.button(QDialogButtonBox.StandardButton.Save).setEnabled(not fault)
+
+    def _export(self) -> None:
+        if path := ask_where(self, self._session, "Export an animation", "Animated GIF", ".gif"):
+            ends = int(self.first.value()), int(self.last.value())
+            stretch = Stretch(self.probe.currentData(), *ends, self.seconds.value())
+            Filming(self._session, self._banners, stretch, path)
+            self.accept()
+
+
+class Filming(QObject):
+    """Draws one frame at each turn of the event loop, then writes the file on a thread."""
+
+    def __init__(self, session: Session, banners: Banners, stretch: Stretch, path: Path) -> None:
+        super().__init__(banners)
+        self._session, self._banners, self._stretch, self._path = session, banners, stretch, path
+        self._samples = stretch.samples
+        self._frames: list[Image.Image] = []
+        self._topic = f"{_TOPIC} {id(self)}"
+        snapshot = session.snapshot()
+        task = Task(self, lambda task: task.result_of(snapshot))
+        banners.follow(self._topic, f"Drawing {path.name}…", task)
+        task.done.connect(self._begin)
+
+    def _begin(self, board: Breadboard) -> None:
+        self._studio = Studio(board, self)
+        self._banner = self._banners.busy(self._topic, f"Drawing {self._path.name}…", self._stop)
+        self._studio.when_drawn(self._samples[0], self._shoot)
+
+    def _shoot(self) -> None:
+        frame = self._studio.session.frame
+        has_stopped = frame.sample < self._samples[len(self._frames)]  # it diverged
+        self._frames.append(_picture(self._studio, self._stretch.keys))
+        self._banner.show_share(len(self._frames) / len(self._samples))
+        if len(self._frames) < len(self._samples) and not has_stopped:
+            self._studio.when_drawn(self._samples[len(self._frames)], self._shoot)
+            return
+        self._studio.close()
+        frames, milliseconds = (
+            self._frames,
+            round(1000 * self._stretch.seconds / len(self._samples)),
+        )
+        task = Task(self, lambda task: write_file(self._path, _gif(frames, milliseconds, task)))
+        self._banners.follow(self._topic, f"Writing {self._path.name}…", task)
+        task.done.connect(lambda _: self._session.told.emit(f"Saved {self._path.name}"))
+        task.done.connect(self.deleteLater)
+        self._frames = []
+
+    def _stop(self) -> None:
+        self._studio.close()
+        self._frames = []
+        self.deleteLater()
+
+
+def _picture(studio: Studio, keys: list[str]) -> Image.Image:
+    columns = math.ceil(math.sqrt(len(keys)))
+    rows = math.ceil(len(keys) / columns)
+    width = min(640, 1080 // columns)
+    tile = QSize(width, width * 3 // 4)
+    sheet = QImage(columns * width, rows * tile.height() + _CAPTION, QImage.Format.Format_RGB888)
+    sheet.fill(Qt.GlobalColor.white)
+    with QPainter(sheet) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        for place, key in enumerate(keys):
+            cell = sheet.rect()
+            cell.setRect(place % columns * width, place // columns * tile.height(), *tile.toTuple())
+            painter.drawImage(cell, studio.grid.figure(key, tile))
+        painter.setPen(theme.LIGHT.text)
+        foot = sheet.rect().adjusted(10, sheet.height() - _CAPTION, 0, 0)
+        painter.drawText(
+            foot, Qt.AlignmentFlag.AlignVCenter, f"sample {studio.session.frame.sample:,}"
+        )
+    size = sheet.width(), sheet.height()
+    return Image.frombytes(
+        "RGB", size, bytes(sheet.constBits()), "raw", "RGB", sheet.bytesPerLine()
+    )
+
+
+def _gif(frames: list[Image.Image], milliseconds: int, task: Task) -> bytes:
+    for place, frame in enumerate(frames):
+        task.report(place / len(frames))
+        frames[place] = frame.quantize(dither=Image.Dither.NONE)
+    durations = [milliseconds] * (len(frames) - 1) + [_LAST_FRAME_MS]
+    content = io.BytesIO()
+    frames[0].save(
+        content, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0
+    )
+    task.check()
+    return content.getvalue()

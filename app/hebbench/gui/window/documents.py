@@ -1,0 +1,226 @@
+"""New, Open and Save, none of which holds the window or loses work."""
+
+import contextlib
+import functools
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QStandardPaths, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from hebbench.model.board import Breadboard
+from hebbench.model.examples import is_shipped
+from hebbench.model.files import SUFFIX, load
+from hebbench_components.core import BoardError
+from hebbench_components.sources.table import FileSource
+
+from ..session import Session
+from ..tasks import Task
+from . import preferences, recovery
+from .messages import Banners
+
+Then = Callable[[], object]
+BOARDS = f"Breadboards (*{SUFFIX})"
+
+
+def with_data_read(board: Breadboard, task: Task) -> Breadboard:
+    """On a task's thread: afterwards the window's thread finds every file already read."""
+    for component in board.components.values():
+        if isinstance(component, FileSource) and component.path:
+            with contextlib.suppress(BoardError):  # it is marked on its block
+                board.file_rows(component, task.report)
+    board.analysis()
+    return board
+
+
+def usual_folder(session: Session) -> Path:
+    if session.path and not session.is_lesson:
+        return session.path.parent
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    folders = [path.parent for path in preferences.recent_files()[:1]] + [Path(documents)]
+    return next((folder for folder in folders if folder.is_dir()), Path.home())
+
+
+def ask_where(parent: QWidget, session: Session, title: str, kind: str, suffix: str) -> Path | None:
+    stem = session.path.stem if session.path and not session.is_lesson else session.name
+    stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", stem)[:80].strip(" .") or "Untitled"
+    offered = usual_folder(session) / f"{stem}{suffix}"
+    chosen, _ = QFileDialog.getSaveFileName(parent, title, str(offered), f"{kind} (*{suffix})")
+    if not chosen or chosen.lower().endswith(suffix):
+        return Path(chosen) if chosen else None
+    # The dialog asked about replacing the name as typed, not this one.
+    path = Path(chosen + suffix)
+    if path.exists():
+        buttons = QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel
+        box = _question(parent, f"{path.name} already exists. Replace it?", buttons)
+        return path if box.exec() == QMessageBox.StandardButton.Yes else None
+    return path
+
+
+def _question(parent: QWidget, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.Question, "hebbench", text, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+class Documents(QObject):
+    loaded = Signal()  # a file's board is now the session's
+
+    def __init__(self, session: Session, banners: Banners, window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._banners, self._window = session, banners, window
+        self._opening: Task | None = None
+        self._saving: Task | None = None
+        self._offered: dict[str, recovery.Copy] = {}
+        self.autosave = recovery.Autosave(session, self)
+        self.autosave.failed.connect(lambda text: banners.post("autosave", text))
+
+    @property
+    def is_safe(self) -> bool:
+        return not (self._session.has_unsaved_work or (self._saving and self._saving.active))
+
+    def once_safe(self, then: Then) -> None:
+        """Go on when nothing would be lost, asking the user if need be."""
+        if self.is_safe:
+            then()
+            return
+        if self._saving and self._saving.active:
+            self._saving.done.connect(lambda _: self.once_safe(then))
+            return
+        button = QMessageBox.StandardButton
+        text = f"Save your changes to “{self._session.name}”?"
+        box = _question(self._window, text, button.Save | button.Discard | button.Cancel)
+        box.setDefaultButton(button.Save)
+        answers: dict[int, Then] = {
+            button.Save.value: lambda: self.save(lambda: self.once_safe(then)),
+            button.Discard.value: then,
+        }
+        box.finished.connect(lambda answer: answers.get(answer, lambda: None)())
+        box.open()
+
+    # Opening
+
+    def new(self, then: Then = lambda: None) -> None:
+        def begin() -> None:
+            self._stop_opening()
+            self._session.open(Breadboard())
+            then()
+
+        self.once_safe(begin)
+
+    def choose_and_open(self) -> None:
+        folder = str(usual_folder(self._session))
+        kinds = f"{BOARDS};;All files (*)"
+        if chosen := QFileDialog.getOpenFileName(self._window, "Open", folder, kinds)[0]:
+            self.open(Path(chosen))
+
+    def open(self, path: Path) -> None:
+        def show(board: Breadboard) -> None:
+            self._session.open(board, path.resolve())
+            self._note_recent(path)
+
+        self._load(path.name, lambda: load(path), show)
+
+    def _load(
+        self, name: str, read: Callable[[], Breadboard], show: Callable[[Breadboard], None]
+    ) -> None:
+        """The prompt comes after the reading: a broken file then costs the user nothing, and
+        work done while a large one was read is not lost.
+        """
+
+        def replace_board(board: Breadboard) -> None:
+            show(board)
+            self.loaded.emit()
+
+        self._stop_opening()
+        task = self._opening = Task(self, lambda task: with_data_read(read(), task))
+        self._banners.follow("open", f"Opening {name}…", task)
+        task.done.connect(lambda board: self.once_safe(lambda: replace_board(board)))
+
+    def _stop_opening(self) -> None:
+        if self._opening:
+            self._opening.cancel()
+        self._banners.withdraw("open")
+
+    def _note_recent(self, path: Path) -> None:
+        if not is_shipped(path):
+            preferences.note_recent(path)
+
+    # Saving
+
+    def save(self, then: Then = lambda: None) -> None:
+        if self._session.path and not self._session.is_lesson:
+            self.save_to(self._session.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Then = lambda: None) -> None:
+        if path := ask_where(self._window, self._session, "Save as", "Breadboards", SUFFIX):
+            self.save_to(path, then)
+
+    def save_to(self, path: Path, then: Then = lambda: None) -> None:
+        session = self._session
+        if self._saving and self._saving.active:
+            self._saving.done.connect(lambda _: self.save_to(path, then))
+            return
+        if is_shipped(path):
+            self._failed("The shipped lessons are never overwritten. Choose another folder.")
+            return
+        shown, snapshot = session.board, session.snapshot()
+
+        def finish() -> None:
+            self._saving = None
+            session.mark_saved(path.resolve(), whole=session.board is shown)
+            session.told.emit(f"Saved {path.name}")
+            self._note_recent(path)
+            then()
+
+        task = self._saving = Task(self, lambda task: task.result_of(snapshot).save(path))
+        self._banners.follow("save", f"Saving {path.name}…", task, cancellable=False)
+        task.done.connect(lambda _: finish())
+        task.failed.connect(self._failed)
+
+    def _failed(self, cause: str) -> None:
+        text = f"{cause} Your work is still here."
+        self._banners.post("save", text, "bad", {"Save As…": self.save_as})
+
+    # Work that a crash left behind
+
+    def offer_recovery(self) -> None:
+        for copy in recovery.abandoned():
+            topic = f"recover {copy.path.stem}"
+            self._offered[topic] = copy
+            when = time.strftime("%d %B at %H:%M", time.localtime(copy.path.stat().st_mtime))
+            text = f"“{copy.origin.name}” had unsaved work when hebbench stopped, on {when}."
+            buttons = {
+                "Restore": functools.partial(self._restore, topic),
+                "Discard": functools.partial(self._discard, topic),
+            }
+            self._banners.post(topic, text, "accent", buttons)
+
+    def _restore(self, topic: str) -> None:
+        copy = self._offered[topic]
+
+        def show(board: Breadboard) -> None:
+            self._session.open(board, Path(board.origin) if board.origin else None)
+            self._session.undo_stack.resetClean()
+            self.autosave.adopt(copy)
+            self._offered.pop(topic, None)
+            self._banners.withdraw(topic)
+
+        self._load(copy.origin.name, copy.read, show)
+
+    def _discard(self, topic: str) -> None:
+        self._stop_opening()
+        self._offered.pop(topic).discard()
+        self._banners.withdraw(topic)
+
+    def close(self) -> None:
+        """Copies that were offered and left alone are offered again at the next start."""
+        self._stop_opening()
+        self.autosave.discard()
+        for copy in self._offered.values():
+            copy.release()
