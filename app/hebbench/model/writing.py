@@ -94,7 +94,8 @@ def _text(text: str, own_line: bool) -> Item:
     """Literal strings keep LaTeX's backslashes readable, and need no escaping when long."""
     if not _CONTROL.search(text):
         if own_line and "\n" in text and "'''" not in text and not text.endswith("'"):
-            return tomlkit.string("\n" + text, literal=True, multiline=True)
+            # A reader drops the first line break; escaping would add another to keep it.
+            return tomlkit.string("\n" + text, literal=True, multiline=True, escape=False)
         if ("\\" in text or len(text) > 1000) and not {"'", "\n"} & set(text):
             return tomlkit.string(text, literal=True)
     # tomlkit would write the escape character as \e, which TOML 1.0 does not have.
