@@ -1,9 +1,10 @@
-"""A rule's formula outside the engine: its value in numpy, its degree, and its additive terms."""
+"""A rule's formula outside the engine: its value in numpy, its degree, its terms, and its text."""
 
 import ast
 import functools
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -79,12 +80,12 @@ class Product(NamedTuple):
     divisors: tuple[ast.expr, ...] = ()
 
     def tree(self) -> ast.expr:
-        """The term without its sign. A name that is repeated becomes a power."""
-        top = _multiplied(self.factors)
+        """The term as a formula. A name that is repeated becomes a power."""
+        top = _multiplied(self.factors, self.sign)
         return ast.BinOp(top, ast.Div(), _multiplied(self.divisors)) if self.divisors else top
 
 
-def _multiplied(factors: tuple[ast.expr, ...]) -> ast.expr:
+def _multiplied(factors: tuple[ast.expr, ...], sign: int = 1) -> ast.expr:
     alike: dict[str, list[ast.expr]] = {}
     for factor in factors:
         alike.setdefault(ast.dump(factor), []).append(factor)
@@ -92,6 +93,8 @@ def _multiplied(factors: tuple[ast.expr, ...]) -> ast.expr:
         ast.BinOp(group[0], ast.Pow(), ast.Constant(len(group))) if group[1:] else group[0]
         for group in alike.values()
     ]
+    if sign < 0:
+        powers[0] = ast.UnaryOp(ast.USub(), powers[0])
     return functools.reduce(lambda left, right: ast.BinOp(left, ast.Mult(), right), powers)
 
 
@@ -122,3 +125,36 @@ def additive_terms(node: ast.expr) -> list[Product]:
 def _signed(sign: ast.AST, terms: list[Product]) -> list[Product]:
     minus = isinstance(sign, ast.Sub | ast.USub)
     return [term._replace(sign=-term.sign) for term in terms] if minus else terms
+
+
+def replaced(node: ast.expr, parts: Mapping[str, ast.expr]) -> ast.expr:
+    """A copy of the formula with these names written out."""
+    match node:
+        case ast.Name():
+            return parts.get(node.id, node)
+        case ast.UnaryOp():
+            return ast.UnaryOp(node.op, replaced(node.operand, parts))
+        case ast.BinOp():
+            return ast.BinOp(replaced(node.left, parts), node.op, replaced(node.right, parts))
+        case ast.Call():
+            return ast.Call(node.func, [replaced(part, parts) for part in node.args], [])
+    return node
+
+
+def number_text(number: float, digits: int = 4) -> str:
+    """With a true minus sign, and none on a zero."""
+    return f"{number + 0.0:.{digits}g}".replace("e+", "e").replace("-", "−")
+
+
+def plain(node: ast.expr, symbol: Callable[[str], str], times: str = " ") -> str:
+    """The formula as one line of text, where `symbol` writes each name as a letter or a number."""
+
+    def written(found: re.Match[str]) -> str:
+        text = symbol(found[0])
+        return f"({text})" if text.startswith("−") else text
+
+    text = re.sub(r" \*\* ([23])(?![\d.])", lambda found: "^" + found[1] + "^", ast.unparse(node))
+    text = re.sub(r"(?<![\w.])[^\W\d]\w*\b(?!\()", written, text)
+    for old, new in (("^2^", "²"), ("^3^", "³"), (" ** ", "^"), (" * ", times), ("-", "−")):
+        text = text.replace(old, new)
+    return text
