@@ -120,18 +120,18 @@ class Block(QGraphicsRectItem):
             self._fit_words()
             self.update()
 
-    def show_values(self, moment: Moment | None) -> None:
-        if self.face:
-            shown = self.face.picture.read(moment) if moment else ()
-            if shown != self.face.shown:
-                self.face.shown = shown
-                self.face.update()
+    def show_values(self, moment: Moment | None) -> bool:
+        """Whether that changed its picture."""
+        shown = self.face.picture.read(moment) if self.face and moment else ()
+        if self.face is None or shown == self.face.shown:
+            return False
+        self.face.shown = shown
+        self.face.update()
+        return True
 
     # Ports
 
-    def arrange(
-        self, ports: Sequence[End], peers: Mapping[End, Sequence["Block"]]
-    ) -> None:
+    def arrange(self, ports: Sequence[End], peers: Mapping[End, Sequence["Block"]]) -> None:
         """Main ports at the sides; the others on the edge that faces what they are wired to."""
         across, down = self.card.width() / 2, self.card.height() / 2
         needed = {port.name for port in self.component.inputs if port.missing}
@@ -285,6 +285,8 @@ class Block(QGraphicsRectItem):
             width = width_of(name, font(11)) + 2
             # Outermost names point away from the block's middle, where the next port is.
             side = -1 if socket.x < 0 else 1
-            box = box_around(socket.x + side * (6 + width / 2), socket.y + 9 * socket.heading[1], width, 13)
+            box = box_around(
+                socket.x + side * (6 + width / 2), socket.y + 9 * socket.heading[1], width, 13
+            )
             plate(painter, box, faded(theme.canvas, 0.85), radius=3)
             write(painter, box, name, font(11), theme.warning if wanting else theme.muted)

@@ -12,7 +12,16 @@ from hebbench_components.core import Component
 from .starters import STARTERS
 
 NETWORKS, NOTES = "Starter networks", "Notes"
-_CATEGORIES = ("Sources", "Axons", "Synapses", "Probes", NETWORKS, "Criteria", "Controls", "Signals")
+_CATEGORIES = (
+    "Sources",
+    "Axons",
+    "Synapses",
+    "Probes",
+    NETWORKS,
+    "Criteria",
+    "Controls",
+    "Signals",
+)
 # What a first network needs: these lead their categories, and show before one is unfolded.
 COMMON = (
     *("FileSource", "Cloud", "Digits", "Axon", "TanhAxon"),

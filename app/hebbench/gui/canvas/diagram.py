@@ -56,6 +56,10 @@ class Diagram(QGraphicsScene):
             self._route(self.blocks.keys())
             self._routed = geometry
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.blocks or self.notes)
+
     def positions(self) -> dict[str, Point]:
         return {key: block.centre for key, block in self.blocks.items()}
 
@@ -113,7 +117,9 @@ class Diagram(QGraphicsScene):
         return nearest if nearest and distances[nearest] <= reach else None
 
     def note_at(self, point: QPointF) -> int | None:
-        hits = [n for n, item in enumerate(self.notes) if item.holds(point) or item.has_grip_at(point)]
+        hits = [
+            n for n, item in enumerate(self.notes) if item.holds(point) or item.has_grip_at(point)
+        ]
         return max(reversed(hits), key=lambda n: self.notes[n].zValue(), default=None)
 
     # Keeping the items in step
@@ -186,11 +192,15 @@ class Diagram(QGraphicsScene):
             self.blocks[key].arrange(self._ports[key], self._peers)
         router = Router({key: block.box for key, block in self.blocks.items()})
         # Main wires have the first choice of tracks, and probes the last.
-        for wire in sorted(wires, key=lambda w: (self.blocks[w.target].is_chip, w.target_port != "input")):
+        for wire in sorted(
+            wires, key=lambda w: (self.blocks[w.target].is_chip, w.target_port != "input")
+        ):
             (start, end), link = ends_of(wire), self.links[wire]
             source, target = self.blocks[start.key], self.blocks[end.key]
             link.setPos(0, 0)
-            link.follow(router.route(source.anchor(start, target.centre), target.anchor(end), wire.signal))
+            link.follow(
+                router.route(source.anchor(start, target.centre), target.anchor(end), wire.signal)
+            )
 
 
 def _inside(wire: Wire, keys: Collection[str]) -> bool:

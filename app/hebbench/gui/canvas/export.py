@@ -21,7 +21,11 @@ def diagram_svg(board: Breadboard, moment: Moment | None = None) -> str:
         block.show_values(moment)
         block.restyle(frozen=bool(getattr(block.component, "frozen", False)))
     extent = QRectF(diagram.extent().adjusted(-24, -14, 24, 14).toAlignedRect())
-    page, buffer, generator = QRectF(0, 0, extent.width(), extent.height()), QBuffer(), QSvgGenerator()
+    page, buffer, generator = (
+        QRectF(0, 0, extent.width(), extent.height()),
+        QBuffer(),
+        QSvgGenerator(),
+    )
     generator.setOutputDevice(buffer)
     generator.setResolution(96)
     generator.setSize(page.size().toSize())

@@ -33,7 +33,9 @@ def paint_probe_sign(painter: QPainter, type_name: str, colour: str) -> None:
         painter.drawLines([QLineF(-9, y, 9, y) for y in (-2.7, 2.7)] + [QLineF(0, -8, 0, 8)])
     elif "Image" in type_name:
         painter.drawRoundedRect(QRectF(-9, -8, 18, 16), 2, 2)
-        painter.drawPolyline([QPointF(x, y) for x, y in ((-8, 6), (-3, -1), (1, 4), (4, 1), (8, 6))])
+        painter.drawPolyline(
+            [QPointF(x, y) for x, y in ((-8, 6), (-3, -1), (1, 4), (4, 1), (8, 6))]
+        )
         painter.drawPoint(QPointF(4, -4))
     elif "Scope" in type_name:
         painter.drawPolyline([QPointF(x, -7 * math.sin((x + 9) / 2.4)) for x in range(-9, 10)])

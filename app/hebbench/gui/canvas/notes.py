@@ -27,7 +27,9 @@ class NoteItem(QGraphicsRectItem):
             width, height = map(max, note.size, SMALLEST_FRAME)
         else:
             room = QRectF(0, 0, _WIDEST, 0)
-            words = QFontMetricsF(font(13)).boundingRect(room, _WRAPPED, note.text[:_LONGEST] or " ")
+            words = QFontMetricsF(font(13)).boundingRect(
+                room, _WRAPPED, note.text[:_LONGEST] or " "
+            )
             width, height = words.width() + 2 * _PADDING + 2, words.height() + 2 * _PADDING
         self.setRect(0, 0, width, height)
         self.setPos(*note.position)
@@ -53,7 +55,14 @@ class NoteItem(QGraphicsRectItem):
         if self.note.size:
             plate(painter, box, faded(theme.accent, 0.05), chosen or pen(theme.border, 1.2), 10)
             text = elided(" ".join(self.note.text.split()), font(13, True), box.width() - 20)
-            write(painter, QRectF(11, 2, box.width(), HEADING), text, font(13, True), theme.muted, LEFT)
+            write(
+                painter,
+                QRectF(11, 2, box.width(), HEADING),
+                text,
+                font(13, True),
+                theme.muted,
+                LEFT,
+            )
             if self.selected:
                 x, y = box.right() - 4, box.bottom() - 4
                 painter.drawLines([QLineF(x - n, y, x, y - n) for n in (5, 10)])

@@ -110,6 +110,8 @@ def _simplified(points: list[Point]) -> tuple[float, list[Point]]:
 def distance_to(path: list[Point], point: Point) -> float:
     x, y = point
     return min(
-        math.hypot(max(min(x0, x1) - x, x - max(x0, x1), 0), max(min(y0, y1) - y, y - max(y0, y1), 0))
+        math.hypot(
+            max(min(x0, x1) - x, x - max(x0, x1), 0), max(min(y0, y1) - y, y - max(y0, y1), 0)
+        )
         for (x0, y0), (x1, y1) in itertools.pairwise(path)
     )
