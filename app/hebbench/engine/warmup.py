@@ -1,0 +1,150 @@
+"""Fill the kernel cache on a first start, so that no lesson or block waits for the compiler.
+
+The work is done by a process of low priority: in a thread, numba would hold the GIL.
+"""
+
+import contextlib
+import hashlib
+import itertools
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import hebbench_breadboards
+import hebbench_components
+from hebbench.model.board import Breadboard
+from hebbench.model.files import load
+from hebbench_components.core import BoardError, Choice, Component, Flag, Probe
+
+from .kernel_cache import cache_folder
+from .program import Program
+
+_SILENT_SECONDS = 30  # a warm-up that has shown no life for this long is taken to be dead
+
+
+def _marker() -> Path:
+    """The file that says the cache is complete for the code and lessons now installed."""
+    files = [
+        *Path(__file__).parent.glob("*.py"),
+        *Path(hebbench_components.__file__).parent.glob("*/*.py"),
+        *hebbench_breadboards.paths().values(),
+    ]
+    stamps = sorted((file.name, file.stat().st_mtime_ns) for file in files)
+    return cache_folder() / f"{hashlib.sha256(repr(stamps).encode()).hexdigest()[:20]}.complete"
+
+
+def _heartbeat() -> Path:
+    return cache_folder() / "warming"
+
+
+def start_in_background() -> "subprocess.Popen[bytes] | None":
+    """Start a warm-up that ends with this process at the latest.
+
+    Gives None if the cache is complete, cannot be written, or is being filled by another window.
+    """
+    try:
+        with contextlib.suppress(FileNotFoundError):
+            if abs(time.time() - _heartbeat().stat().st_mtime) < _SILENT_SECONDS:
+                return None
+        if _marker().exists():
+            return None
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        _heartbeat().touch()
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
+        # -P: a file in the user's folder must not be imported in place of a library.
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            creationflags=flags,
+        )
+    except OSError:
+        return None
+    threading.Thread(target=process.wait, daemon=True).start()
+    return process
+
+
+def _lessons() -> Iterator[Breadboard]:
+    boards = []
+    for path in hebbench_breadboards.paths().values():
+        with contextlib.suppress(BoardError):
+            boards.append(load(path))
+            yield boards[-1]
+    for board in boards:
+        for name in board.variants:
+            with contextlib.suppress(BoardError):
+                yield board.in_variant(name)
+
+
+def _settings(kind: type[Component]) -> Iterator[dict[str, Any]]:
+    """The defaults, then each setting that may choose other kernels."""
+    yield {}
+    for name, parameter in kind.declared.items():
+        if isinstance(parameter, Flag):
+            yield {name: not parameter.default}
+        elif isinstance(parameter, Choice):
+            yield from ({name: option} for option in parameter.options)
+        elif name in ("momentum", "limit"):
+            yield {name: 0.5}
+
+
+def _around(kind: type[Component], settings: dict[str, Any], taught: bool) -> Breadboard:
+    """A small network with this block in it; if `taught`, errors flow back through the block."""
+    board = Breadboard()
+    board.add("block", kind.__name__, **settings)
+    if kind.inputs:
+        board.add("data", "Patterns", targets=[[1, 0], [0, 1]])
+        board.add("first", "FullSynapse", frozen=not taught)
+        board.add("input", "Axon", size=2)
+        board.connect("data -> first -> input -> block")
+        board.add("output", "Axon", size=0 if "output" in kind.same_size or taught else 2)
+        board.connect("block -> output")
+        if taught:
+            board.add("criterion", "L2Criterion")
+            board.connect("output -> criterion")
+            board.connect("data.desired -> criterion.desired")
+    return board
+
+
+def _palette() -> Iterator[Breadboard]:
+    for kind in hebbench_components.component_types().values():
+        if not issubclass(kind, Probe):
+            for settings, taught in itertools.product(_settings(kind), (False, True)):
+                with contextlib.suppress(BoardError):
+                    yield _around(kind, settings, taught)
+
+
+def warm_up() -> None:
+    """Compile what the lessons need, in the course's order, and then the rest of the palette."""
+    for board in itertools.chain(_lessons(), _palette()):
+        _heartbeat().touch()
+        with contextlib.suppress(BoardError):
+            for changes in ({}, *(phase.set for phase in board.phases)):
+                board = board.updated(changes)
+                for learning in (True, False):
+                    Program(board.require_runnable(), learning=learning)
+    _marker().touch()
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)  # returns when the pipe closes, however the parent ends
+    _heartbeat().unlink(missing_ok=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(19)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        warm_up()
+    finally:
+        _heartbeat().unlink(missing_ok=True)
