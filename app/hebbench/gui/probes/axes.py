@@ -1,0 +1,250 @@
+"""Scales that hold any finite range, and the frame, ticks and legend around a plot."""
+
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+
+from hebbench_components.core import Floats
+
+from .figures import brief, counted, minus, power_of_ten
+from .sheet import LEFT, RIGHT, Colour, Sheet
+
+_FAR = 1e3  # plot widths; Qt misdraws coordinates much further out
+_LARGEST = sys.float_info.max
+
+
+def extent(arrays: Iterable[Any], positive: bool = False) -> tuple[float, float] | None:
+    """The least and the greatest finite value, if there is one."""
+    values = np.concatenate([np.empty(0), *(np.ravel(array) for array in arrays)])
+    usable = np.isfinite(values) & (values > 0) if positive else np.isfinite(values)
+    if not usable.all():
+        values = values[usable]
+    return (float(values.min()), float(values.max())) if values.size else None
+
+
+def largest(values: Any) -> float:
+    """The greatest finite magnitude, or 0."""
+    low, high = extent([values]) or (0.0, 0.0)
+    return max(-low, high)
+
+
+def shifted(values: Any, exponent: int) -> Any:
+    """`values` times a power of ten, in two steps, since 10**320 is no float."""
+    if not exponent:
+        return values
+    with np.errstate(all="ignore"):
+        return np.multiply(values, 10.0 ** (exponent // 2)) * 10.0 ** (exponent - exponent // 2)
+
+
+def rounded_up(value: float, steps: Sequence[float] = (1, 2, 5)) -> float:
+    """The least of the steps, times a power of ten, that is not below a positive value."""
+    exponent = math.floor(math.log10(value))
+    mantissa = shifted(value, -exponent)
+    step = next(step for step in (*steps, 10) if step >= mantissa * (1 - 1e-9))
+    return min(float(f"{step}e{exponent}"), _LARGEST)
+
+
+class Scale:
+    """Maps values to pixels. `low` and `high` are in its own units: the logarithm, or the value
+    over 10**exponent, so that no difference overflows or vanishes.
+    """
+
+    def __init__(
+        self, ends: tuple[float, float] | None, *, log: bool = False, margin: float = 0.0
+    ) -> None:
+        low, high = ends or ((0.1, 10.0) if log else (0.0, 1.0))
+        self.log, self.exponent, self.start, self.end = log, 0, 0.0, 1.0
+        self.whole = False  # it counts samples
+        if log:
+            high = high if high > 0 else 1.0
+            low, high = math.log10(low if low > 0 else max(high / 1e6, 5e-324)), math.log10(high)
+        elif (size := max(abs(low), abs(high))) and not 1e-3 <= size < 1e5:
+            self.exponent = math.floor(math.log10(size))
+            low, high = shifted(low, -self.exponent), shifted(high, -self.exponent)
+        if high - low <= 1e-9 * max(abs(low), abs(high), log):
+            room = 1.0 if log or not high else abs(high) / 2
+            low, high = low - room, high + room
+        self.low, self.high = low - margin * (high - low), high + margin * (high - low)
+
+    @classmethod
+    def of_samples(cls, first: float, last: float) -> "Scale":
+        scale = cls(None)
+        scale.low, scale.high, scale.whole = first, max(last, first + 1), True
+        return scale
+
+    def at(self, values: Any) -> Any:
+        """Pixels; NaN for what has no place. Zero lies far below a logarithmic axis."""
+        with np.errstate(all="ignore"):
+            own = np.log10(values) if self.log else shifted(values, -self.exponent)
+            share = np.minimum(np.maximum((own - self.low) / (self.high - self.low), -_FAR), _FAR)
+            return self.start + (self.end - self.start) * share + np.multiply(values, 0.0)
+
+    def value(self, pixel: float) -> float:
+        own = self.low + (pixel - self.start) / (self.end - self.start) * (self.high - self.low)
+        return float(10.0 ** min(own, 308.0) if self.log else shifted(own, self.exponent))
+
+    def titled(self, label: str) -> str:
+        return f"{label} (×{power_of_ten(self.exponent)})".strip() if self.exponent else label
+
+    def ticks(self, most: float) -> list[tuple[float, str]]:
+        """Round places, each as a share of the axis, with its label."""
+        low, high = self.low, self.high
+        if self.log and high - low < 2:
+            places = self._within_two_decades(most)
+        else:
+            step = rounded_up((high - low) / max(most, 2.5))
+            step = max(step, 1.0) if self.log or self.whole else step
+            indices = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+            places = [(k * step, self._label(k * step, step)) for k in indices]
+        return [((place - low) / (high - low), label) for place, label in places]
+
+    def _label(self, place: float, step: float) -> str:
+        if self.log:
+            plain = self.low > -4 and self.high < 5
+            return brief(10.0**place) if plain or not place else power_of_ten(round(place))
+        if self.whole:
+            return counted(place)
+        decimals = max(0, -math.floor(math.log10(step) + 1e-9))
+        return minus(f"{place:,.{decimals}f}") if place else "0"
+
+    def _within_two_decades(self, most: float) -> list[tuple[float, str]]:
+        base = math.floor(self.low)
+        low, high = 10.0 ** (self.low - base), 10.0 ** (self.high - base)
+        step = rounded_up((high - low) / max(most, 2.5))
+        values = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        if high > 6 * low:
+            steps = (1, 2, 5) if most >= 3 * math.log10(high / low) else (1, 3)
+            values = [v for d in (1, 10, 100) for s in steps if low <= (v := s * d) <= high]
+        return [(base + math.log10(v), brief(shifted(v, base), 10)) for v in values]
+
+
+class Key(NamedTuple):
+    """One entry of a legend."""
+
+    name: str
+    colour: Colour
+    mark: Literal["line", "dashed", "dot", "ring", "box"] = "line"
+
+
+def draw_legend(sheet: Sheet, box: QRectF, keys: Sequence[Key]) -> QRectF:
+    """Along the top of the box, where it hides nothing. Returns the room left below."""
+    height, mark, gap = sheet.line_height, 17 * sheet.scale, 9 * sheet.scale
+    most_rows = max(1, min(4, int(box.height() / height / 4.5)))
+    rows: list[list[tuple[Key, float]]] = [[]]
+    used, left_out = 0.0, 0
+    for count, key in enumerate(keys):
+        width = min(mark + sheet.width(key.name), box.width())
+        spare = sheet.width("+99") + gap if len(rows) == most_rows and count < len(keys) - 1 else 0
+        if rows[-1] and used + width + spare > box.width():
+            if len(rows) == most_rows:
+                left_out = len(keys) - count
+                break
+            rows.append([])
+            used = 0.0
+        rows[-1].append((key, width))
+        used += width + gap
+    for place, row in enumerate(rows):
+        top = box.top() + place * height
+        more = f"+{left_out}" if left_out and row is rows[-1] else ""
+        whole = sum(width + gap for _, width in row) + (sheet.width(more) if more else -gap)
+        left = max(box.left(), box.center().x() - whole / 2)
+        for key, width in row:
+            _draw_mark(sheet, QPointF(left + 7 * sheet.scale, top + height / 2), key)
+            sheet.write(QRectF(left + mark, top, width - mark, height), key.name, "text", LEFT)
+            left += width + gap
+        if more:
+            sheet.write(QRectF(left, top, 4 * gap, height), more, align=LEFT)
+    return box.adjusted(0, len(rows) * height if keys else 0, 0, 0)
+
+
+def _draw_mark(sheet: Sheet, at: QPointF, key: Key) -> None:
+    half = QPointF(7 * sheet.scale, 0)
+    if key.mark in ("dot", "ring"):
+        fill = key.colour if key.mark == "dot" else None
+        sheet.ring(at, 2.2 if fill is not None else 3.8, key.colour, fill)
+    elif key.mark == "box":
+        sheet.rule(QLineF(at - half * 0.65, at + half * 0.65), key.colour, 9)
+    else:
+        sheet.rule(QLineF(at - half, at + half), key.colour, 2, key.mark == "dashed")
+
+
+@dataclass
+class Axes:
+    """Two scales. `draw` lays them out in a box and sets `area`, where the data goes."""
+
+    x: Scale
+    y: Scale
+    x_label: str = ""
+    y_label: str = ""
+    equal: bool = False  # widen one range so that a circle is round; exponents must agree
+    names: Sequence[str] = ()  # labels for x = 0, 1, 2 ..., in place of numbers
+
+    def draw(self, sheet: Sheet, box: QRectF) -> QRectF:
+        line, x, y = sheet.line_height, self.x, self.y
+        x_label, y_label = x.titled(self.x_label), y.titled(self.y_label)
+        y.start = round(box.bottom() - line * (1.15 + 0.9 * bool(x_label)))
+        y.end = min(round(box.top() + line / 3), y.start - 1)
+        y_count = (y.start - y.end) / (1.9 * line)
+        y_ticks = y.ticks(y_count)
+        widest = max((sheet.width(label) for _, label in y_ticks), default=0)
+        if self.equal:  # its ticks depend on the room that they leave
+            widest = max(widest, sheet.width("−0.5"))
+        x.start = round(box.left() + line * bool(y_label) + widest + 5)
+        x.end = max(round(box.right() - 4 * sheet.scale), x.start + 1)
+        self.area = area = QRectF(x.start, y.end, x.end - x.start, y.start - y.end)
+        if self.equal:
+            self._equalise()
+            y_ticks = y.ticks(area.height() / (2.4 * line))
+        x_ticks = self._x_ticks(sheet)
+
+        across = np.floor([x.start + share * area.width() for share, _ in x_ticks]) + 0.5
+        down = np.floor([y.start - share * area.height() for share, _ in y_ticks]) + 0.5
+        sheet.boxes(np.full(len(down), x.start), down - 0.5, area.width(), 1, "grid")
+        if not self.names:
+            sheet.boxes(across - 0.5, y.end, 1, area.height(), "grid")
+        sheet.outline(area)
+        for place, (_, label) in zip(down, y_ticks, strict=True):
+            room = QRectF(
+                box.left() - line, place - line / 2, x.start - 4 - box.left() + line, line
+            )
+            sheet.write(room, label, align=RIGHT)
+        most = area.width() / len(x_ticks) if self.names and x_ticks else math.inf
+        for place, (_, label) in zip(across, x_ticks, strict=True):
+            width = min(sheet.width(label), most)
+            left = min(place - width / 2, box.right() + 3 - width)
+            sheet.write(QRectF(left, y.start + 2, width, line), label)
+        sheet.write(QRectF(x.start, box.bottom() - line + 1, area.width(), line), x_label)
+        if y_label:
+            tall = sheet.width(y_label) > area.height()
+            top, height = (box.top(), box.height()) if tall else (y.end, area.height())
+            sheet.write_upwards(QRectF(box.left() - 2, top, line, height), y_label)
+        return area
+
+    def _x_ticks(self, sheet: Sheet) -> list[tuple[float, str]]:
+        x, width = self.x, self.area.width()
+        if self.names:
+            widest = min(max(map(sheet.width, (self.names[0], self.names[-1]))), 50) + 4
+            stride = int(rounded_up(max(1, widest * len(self.names) / width)))
+            shown = range(stride - 1, len(self.names), stride)
+            return [((k - x.low) / (x.high - x.low), self.names[k]) for k in shown]
+        ticks = x.ticks(width / (2.4 * sheet.line_height))
+        widest = max((sheet.width(label) for _, label in ticks), default=0) + 12 * sheet.scale
+        return x.ticks(width / widest) if widest * (len(ticks) - 1) > width else ticks
+
+    def _equalise(self) -> None:
+        sides = ((self.x, self.area.width()), (self.y, self.area.height()))
+        per_pixel = max((scale.high - scale.low) / length for scale, length in sides)
+        for scale, length in sides:
+            middle, half = (scale.low + scale.high) / 2, per_pixel * length / 2
+            scale.low, scale.high = middle - half, middle + half
+
+    def point(self, place: Floats) -> QPointF:
+        return QPointF(self.x.at(place[0]), self.y.at(place[1]))
+
+    def place(self, point: QPointF) -> Floats:
+        return np.array([self.x.value(point.x()), self.y.value(point.y())])

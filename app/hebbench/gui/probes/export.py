@@ -1,0 +1,68 @@
+"""Figures for a report, on white, and arrays as files."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QIODevice, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPaintDevice, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+from hebbench.data import write_table
+from hebbench_components.core import BoardError, Floats
+
+from .. import theme
+from .sheet import Sheet
+
+Drawing = Callable[[Sheet, QRectF], object]
+
+
+def _draw(device: QPaintDevice, drawing: Drawing, size: QSize) -> None:
+    box = QRectF(0, 0, size.width(), size.height())
+    with QPainter(device) as painter:
+        painter.fillRect(box, Qt.GlobalColor.white)
+        drawing(Sheet(painter, theme.LIGHT), box.adjusted(8, 6, -8, -6))
+
+
+def picture(drawing: Drawing, size: QSize, ratio: float = 2.0) -> QImage:
+    """Laid out at `size`, with `ratio` times as many pixels each way."""
+    image = QImage(size * ratio, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(ratio)
+    _draw(image, drawing, size)
+    return image
+
+
+def save_figure(path: Path, drawing: Drawing, size: QSize) -> None:
+    """As SVG if the name ends so, or else as PNG."""
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    if path.suffix.lower() == ".svg":
+        generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the older one cannot clip
+        generator.setOutputDevice(buffer)
+        generator.setTitle(path.stem)
+        generator.setDescription("")
+        generator.setResolution(96)
+        generator.setSize(size)
+        generator.setViewBox(QRect(0, 0, size.width(), size.height()))
+        _draw(generator, drawing, size)
+    else:
+        picture(drawing, size, 3.0).save(buffer, "PNG")  # type: ignore[call-overload]
+    _write(path, bytes(buffer.data().data()))
+
+
+def save_weights(path: Path, weights: Floats) -> None:
+    """As .npy if the name ends so, or else as CSV with a row per output and no header."""
+    if path.suffix.lower() == ".npy":
+        content = io.BytesIO()
+        np.save(content, weights)
+        _write(path, content.getvalue())
+    else:
+        write_table(path, (), (row.tolist() for row in weights))
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise BoardError(f"{path} cannot be written: {error.strerror or error}.") from error

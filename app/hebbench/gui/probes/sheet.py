@@ -1,0 +1,289 @@
+"""A painter that knows the theme and draws whole arrays. Screen, PNG and SVG all go through it."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QGuiApplication,
+    QImage,
+    QPaintEngine,
+    QPainter,
+    QPen,
+    QPolygonF,
+)
+
+from hebbench_components.core import Floats
+
+from .. import theme as themes
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+# A series of the theme by number, one of its fields by name, or "#rrggbb".
+Colour = int | str | QColor
+
+_MOST_THICK_PIXELS = 12_000  # a longer line is a scribble, and reads better thin
+_MOST_ROUND_DOTS = 4000
+
+
+@functools.lru_cache(maxsize=128)
+def _font(family: str, pixels: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
+    font = QFont(family)
+    font.setPixelSize(pixels)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return font, QFontMetricsF(font)
+
+
+@functools.lru_cache(maxsize=4096)
+def _width(family: str, pixels: int, bold: bool, text: str) -> float:
+    return _font(family, pixels, bold)[1].horizontalAdvance(text)
+
+
+def _polygon(x: Floats, y: Floats) -> QPolygonF:
+    polygon: QPolygonF = create_qpolygonf(len(x))
+    points = ndarray_from_qpolygonf(polygon)
+    points[:, 0], points[:, 1] = x, y
+    return polygon
+
+
+def _primitives(kind: type, *columns: Any) -> Any:
+    array = PrimitiveArray(kind, 4)
+    array.resize(len(columns[0]))
+    for place, column in enumerate(columns):
+        array.ndarray()[:, place] = column
+    return array
+
+
+@functools.lru_cache(maxsize=32)
+def _nib(width: float) -> list[tuple[float, float]]:
+    """Shifts at which hairlines together make a line this many device pixels wide."""
+    shifts, radius = [(0.0, 0.0)] * (width < 1.2 or width > 2.2), (width - 1) / 2
+    while radius >= 0.1:
+        count = max(3, round(6 * radius))
+        turns = [2 * math.pi * (k + 0.25) / count for k in range(count)]
+        shifts += [(radius * math.cos(turn), radius * math.sin(turn)) for turn in turns]
+        radius -= 1.2
+    return shifts
+
+
+class Sheet:
+    """Lengths given to it are multiplied by the theme's scale; positions are not."""
+
+    def __init__(self, painter: QPainter, theme: themes.Theme, *, live: bool = False) -> None:
+        self.painter, self.theme, self.scale = painter, theme, theme.scale
+        self.live = live  # on the screen, where handles and hints belong
+        self.raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
+        self.ratio = painter.device().devicePixelRatioF() if self.raster else 2.0
+        self.line_height = round(15 * self.scale)
+        self._family = QGuiApplication.font().family()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    # Colours
+
+    def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
+        if isinstance(colour, int):
+            colour = self.theme.colour(colour)
+        made = QColor(getattr(self.theme, colour, colour) if isinstance(colour, str) else colour)
+        if opacity < 1:
+            made.setAlphaF(opacity)
+        return made
+
+    def rgb(self, colour: Colour) -> Floats:
+        made = self.colour(colour)
+        return np.array([made.red(), made.green(), made.blue()], dtype=float)
+
+    def faded(self, colour: Colour, strength: float) -> QColor:
+        """An opaque mix of the colour and the background."""
+        mix = strength * self.rgb(colour) + (1 - strength) * self.rgb("surface")
+        return QColor(*mix.astype(int).tolist())
+
+    def pen(self, colour: Colour, width: float = 1.0, dashed: bool = False) -> QPen:
+        pen = QPen(self.colour(colour), width * self.scale)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        if dashed:
+            pen.setDashPattern([5 / width, 4 / width])
+        return pen
+
+    # Text
+
+    def width(self, text: str, size: float = 11, bold: bool = False) -> float:
+        return _width(self._family, max(1, round(size * self.scale)), bold, text)
+
+    def write(
+        self,
+        box: QRectF,
+        text: str,
+        colour: Colour = "muted",
+        align: Qt.AlignmentFlag = CENTRE,
+        size: float = 11,
+        bold: bool = False,
+    ) -> None:
+        """One line, shortened if the box is too narrow."""
+        font, metrics = _font(self._family, max(1, round(size * self.scale)), bold)
+        if self.width(text, size, bold) > box.width() + 1:
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+        self.painter.setFont(font)
+        self.painter.setPen(self.colour(colour))
+        self.painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
+
+    def write_upwards(self, box: QRectF, text: str, colour: Colour = "muted") -> None:
+        self.painter.save()
+        self.painter.translate(box.bottomLeft())
+        self.painter.rotate(-90)
+        self.write(QRectF(0, 0, box.height(), box.width()), text, colour)
+        self.painter.restore()
+
+    def tag(self, at: QPointF, text: str, colour: Colour, within: QRectF) -> None:
+        """A label centred on a point, kept inside a box and readable over what lies beneath."""
+        width, height = self.width(text, 12, True) + 4, self.line_height
+        left = max(within.left(), min(at.x() - width / 2, within.right() - width))
+        top = max(within.top(), min(at.y() - height / 2, within.bottom() - height))
+        box = QRectF(left, top, width, height)
+        self.painter.fillRect(box.adjusted(1, 2, -1, -1), self.colour("surface", 0.7))
+        self.write(box, text, colour, size=12, bold=True)
+
+    def paragraph(self, box: QRectF, text: str, colour: Colour = "muted") -> None:
+        self.painter.setFont(_font(self._family, round(12 * self.scale), False)[0])
+        self.painter.setPen(self.colour(colour))
+        self.painter.drawText(box.adjusted(8, 0, -8, 0), CENTRE | Qt.TextFlag.TextWordWrap, text)
+
+    def footnote(self, box: QRectF, text: str, colour: Colour = "muted") -> QRectF:
+        """Write at the foot of the box, and return the room left above."""
+        font, metrics = _font(self._family, round(11 * self.scale), False)
+        flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+        height = min(metrics.boundingRect(box, flags, text).height(), box.height() / 2)
+        self.painter.setFont(font)
+        self.painter.setPen(self.colour(colour))
+        self.painter.drawText(box.adjusted(0, box.height() - height, 0, 0), flags, text)
+        return box.adjusted(0, 0, 0, -height - 2)
+
+    # Shapes
+
+    def rule(self, line: QLineF, colour: Colour, width: float = 1.0, dashed: bool = False) -> None:
+        self.painter.setPen(self.pen(colour, width, dashed))
+        self.painter.drawLine(line)
+
+    def curve(
+        self, x: Floats, y: Floats, colour: Colour, width: float = 2.0, dashed: bool = False
+    ) -> None:
+        """Through points in pixels, with a gap at each NaN."""
+        known = np.isfinite(x + y)
+        if not known.all():
+            edges = np.flatnonzero(np.diff(known, prepend=False, append=False)).reshape(-1, 2)
+            if len(edges) > 8:
+                self.segments(x[:-1], y[:-1], x[1:], y[1:], colour)
+                return
+            for start, stop in edges:
+                self.curve(x[start:stop], y[start:stop], colour, width, dashed)
+            return
+        if len(x) < 2:
+            self.dots(x, y, colour, 2 * width)
+            return
+        painter, polygon = self.painter, _polygon(x, y)
+        if np.abs(y[1:] - y[:-1]).sum() > _MOST_THICK_PIXELS:
+            width = 1 / self.scale
+        if not self.raster:
+            painter.setPen(self.pen(colour, width, dashed))
+            painter.drawPolyline(polygon)
+            return
+        # Qt takes a hundred times longer over a wide, jagged line than over a few hairlines.
+        pen, zoom = QPen(self.colour(colour), 0), self.scale * self.ratio
+        if dashed:
+            pen.setDashPattern([5 * zoom, 5 * zoom])
+        painter.setPen(pen)
+        for dx, dy in _nib(width * zoom):
+            painter.drawPolyline(polygon.translated(dx / self.ratio, dy / self.ratio))
+
+    def segments(
+        self, x0: Any, y0: Any, x1: Any, y1: Any, colour: Colour, width: float = 1
+    ) -> None:
+        ends = np.array(np.broadcast_arrays(x0, y0, x1, y1))
+        ends = ends[:, np.isfinite(ends).all(axis=0)]
+        if ends.size:
+            lines = _primitives(QLineF, *ends)
+            self.painter.setPen(self.pen(colour, width))
+            self.painter.drawLines(*lines.drawargs())
+
+    def boxes(
+        self, left: Floats, top: Any, width: Any, height: Any, colour: Colour, smooth: bool = False
+    ) -> None:
+        if not len(left):
+            return
+        painter, boxes = self.painter, _primitives(QRectF, left, top, width, height)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(self.colour(colour))
+        painter.drawRects(*boxes.drawargs())
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def outline(self, box: QRectF, colour: Colour = "border", width: float = 1.0) -> None:
+        self.painter.setPen(self.pen(colour, width))
+        self.painter.drawRect(QRectF(box.toRect()).adjusted(-0.5, -0.5, 0.5, 0.5))
+
+    def dots(self, x: Floats, y: Floats, colour: Colour, size: float = 4.0) -> None:
+        known = np.isfinite(x + y)
+        if known.any():
+            pen = self.pen(colour, size)
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+            self.painter.setPen(pen)
+            self.painter.drawPoints(_polygon(x[known], y[known]))
+
+    def cloud(self, x: Floats, y: Floats, colour: Colour, within: QRectF) -> None:
+        """Any number of points: as dots, or when they are many as shades of density."""
+        if len(x) <= _MOST_ROUND_DOTS:
+            size = 7 if len(x) <= 30 else 4.5 if len(x) <= 200 else 3.5 if len(x) <= 1000 else 2.5
+            self.dots(x, y, self.colour(colour, 0.85 if len(x) <= 200 else 0.5), size)
+            return
+        grain = 1.5 * self.scale
+        columns, rows = int(within.width() / grain) + 1, int(within.height() / grain) + 1
+        across, down = (x - within.left()) / grain, (y - within.top()) / grain
+        inside = (across >= 0) & (across < columns) & (down >= 0) & (down < rows)
+        places = down[inside].astype(np.intp) * columns + across[inside].astype(np.intp)
+        counts = np.bincount(places, minlength=rows * columns).reshape(rows, columns)
+        pixels = np.empty((rows, columns, 4))
+        pixels[..., :3] = self.rgb(colour)
+        pixels[..., 3] = (counts > 0) * (70 + 185 * np.sqrt(counts / max(1, counts.max())))
+        self.pixels(QRectF(within.left(), within.top(), columns * grain, rows * grain), pixels)
+
+    def ring(self, at: QPointF, radius: float, colour: Colour, fill: Colour | None = None) -> None:
+        self.painter.setPen(self.pen(colour, 1.6))
+        if fill is not None:
+            self.painter.setBrush(self.colour(fill))
+        self.painter.drawEllipse(at, radius * self.scale, radius * self.scale)
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+
+    def arrow(self, start: QPointF, tip: QPointF, colour: Colour, width: float = 2.5) -> None:
+        length = QLineF(start, tip).length()
+        if not length > 0.5:
+            return
+        along = (tip - start) / length
+        head = min((4 + 2.6 * width) * self.scale, 0.7 * length)
+        neck, side = tip - along * head, QPointF(-along.y(), along.x()) * (0.42 * head)
+        self.rule(QLineF(start, neck + along), colour, width)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(self.colour(colour))
+        self.painter.drawPolygon([tip, neck + side, neck - side])
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+
+    def pixels(self, box: QRectF, colours: Floats) -> None:
+        """An array of rows x columns x RGB or RGBA, from 0 to 255, stretched over the box."""
+        data = np.ascontiguousarray(colours, dtype=np.uint8)
+        rows, columns, depth = data.shape
+        kind = QImage.Format.Format_RGB888 if depth == 3 else QImage.Format.Format_RGBA8888
+        image = QImage(data.data, columns, rows, columns * depth, kind)
+        if not self.raster:  # an SVG viewer would blur the few pixels of a small picture
+            image = image.scaled((box.size() * self.ratio).toSize())
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.painter.drawImage(box, image)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
