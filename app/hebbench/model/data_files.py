@@ -1,9 +1,10 @@
 """Reading a FileSource's data, once."""
 
+import copy
 import functools
 import hashlib
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from hebbench.data import Table, read_table, select
@@ -24,6 +25,15 @@ class _Request(NamedTuple):
     columns: tuple[str, ...]
     desired_columns: tuple[str, ...]
     missing: str
+
+
+def is_elsewhere(path: str, folder: Path) -> bool:
+    """Whether a board in this folder names another computer, or a device. Windows signs in to a
+    computer merely to look at such a path, so nothing may touch it on a file's word alone.
+    """
+    named = PureWindowsPath(path)
+    is_remote = named.drive.startswith("\\\\") or "??" in named.parts
+    return is_remote and (not named.drive or named.drive != PureWindowsPath(folder).drive)
 
 
 def _stamp(path: Path) -> Stamp:
@@ -49,13 +59,14 @@ class DataFiles:
     same rows even if the file changes or the board is sent to another machine.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, from_file: bool = False) -> None:
         self._read: dict[_Request, tuple[Stamp, Rows | str]] = {}
+        self._from_file = from_file
         self._held = False
 
     def held(self) -> "DataFiles":
         """A copy that never reads a file twice, so that all runs of a sweep see the same rows."""
-        other = DataFiles()
+        other = copy.copy(self)
         other._read, other._held = self._read.copy(), True
         return other
 
@@ -63,6 +74,12 @@ class DataFiles:
         options = (source.part, source.patch, source.columns, source.desired_columns)
         request = _Request(folder / source.path, *options, source.missing)
         if request not in self._read:
+            was_previewed = any(path == request.path for path, *_ in tuple(_latest))
+            if self._from_file and is_elsewhere(source.path, folder) and not was_previewed:
+                raise BoardError(
+                    f"{source.path} is on another computer, which a board may not call by itself. "
+                    "Choose the file again, keep the board on that share, or give it a drive letter."
+                )
             self._read[request] = (_stamp(request.path), _read(request, progress))
         outcome = self._read[request][1]
         if isinstance(outcome, str):
@@ -80,7 +97,7 @@ class DataFiles:
         }
         if len(kept) == len(self._read):
             return self
-        fresh = DataFiles()
+        fresh = copy.copy(self)
         fresh._read = kept
         return fresh
 

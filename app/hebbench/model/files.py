@@ -10,6 +10,7 @@ from hebbench_components.core import BoardError, FilePath
 from hebbench_components.core.limits import MAX_BOARD_BYTES
 
 from .board import Breadboard
+from .data_files import DataFiles, is_elsewhere
 from .reading import board_from_text
 from .writing import board_to_text
 
@@ -37,6 +38,7 @@ def load(path: str | os.PathLike[str]) -> Breadboard:
     except BoardError as error:
         raise BoardError(f"{path}: {error}") from None
     board.origin, board.folder = str(path), path.resolve().parent
+    board.data_files = DataFiles(from_file=True)
     return board
 
 
@@ -79,7 +81,7 @@ def moved_to(board: Breadboard, folder: Path) -> Breadboard:
         if not (isinstance(parameter, FilePath) and value):
             return value
         path = Path(parameter.check(value))
-        if not path.is_absolute() and folder == board.folder:
+        if is_elsewhere(str(value), folder) or (not path.is_absolute() and folder == board.folder):
             return value
         whole = (board.folder / path).resolve()
         if whole.anchor != folder.anchor or (path.is_absolute() and folder not in whole.parents):

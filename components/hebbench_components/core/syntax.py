@@ -92,6 +92,21 @@ class Syntax:
                 self.refuse(node, "write a power as ** rather than ^")
             elif not isinstance(child, (*_OPERATORS, ast.Load)):
                 self.refuse(node, f"'{self.excerpt(node)}' is not arithmetic")
+        try:
+            _number(node)
+        except OverflowError:
+            self.refuse(node, "this number is too large")
+
+
+def _number(node: ast.expr) -> float | None:
+    """The value of a number, or of a tower of powers such as 9**9**9."""
+    match node:
+        case ast.Constant(value=int() | float() as value):
+            return float(value)
+        case ast.BinOp(op=ast.Pow()):
+            base, exponent = _number(node.left), _number(node.right)
+            return math.pow(base, exponent) if base and exponent is not None else None
+    return None
 
 
 def _explain(error: SyntaxError) -> str:
