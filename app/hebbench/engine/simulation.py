@@ -195,10 +195,10 @@ class Simulation:
         return self._scanner(expressions, constants or {}).blocks(start, stop)
 
     def scan_every(
-        self, expressions: Sequence[str], stride: int, stop: int
+        self, expressions: Sequence[str], stride: int, stop: int, constants: Constants | None = None
     ) -> Iterator[list[Floats]]:
         """`scan` at samples 0, stride, 2 * stride, ... below `stop`. A list may be empty."""
-        return self._scanner(expressions, {}).every(stride, stop)
+        return self._scanner(expressions, constants or {}).every(stride, stop)
 
     def trace(self, expression: str, start: int = 0, stop: int | None = None) -> Floats:
         """What `seek(n)` shows for each n in range(start, stop), by default up to now."""

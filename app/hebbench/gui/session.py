@@ -144,7 +144,7 @@ class Session(QObject):
         self.saved.emit()
 
     @contextlib.contextmanager
-    def edit(self, title: str, *, gesture: str = "") -> Iterator[Breadboard]:
+    def edit(self, title: str, *, gesture: str = "", playful: bool = False) -> Iterator[Breadboard]:
         """Change the yielded copy; it becomes the board as one undoable step. If the block
         raises, nothing changes. The run goes on wherever the change lets it.
         """
@@ -156,7 +156,7 @@ class Session(QObject):
             untouched = {t: v for t, v in self._rewound().items() if self._same(board, t)}
             board.update(untouched)
             _drop_misfit_weights(board)
-        self._push(title, Side(board), gesture=gesture)
+        self._push(title, Side(board), gesture=gesture, playful=playful)
 
     def _same(self, board: Breadboard, target: str) -> bool:
         key, _, name = target.partition(".")
@@ -210,9 +210,12 @@ class Session(QObject):
 
     def choose_variant(self, name: str) -> None:
         """Start the lesson as authored with that variant's overrides; "" for none."""
-        board = self.board.in_variant(name)
+        self.try_out("Choose a variant", self.board.in_variant(name))
+
+    def try_out(self, title: str, board: Breadboard) -> None:
+        """Start this version of the board from sample 0, as one undoable step."""
         _drop_misfit_weights(board)
-        self._push("Choose a variant", Side(board, reset=True), playful=True)
+        self._push(title, Side(board, reset=True), playful=True)
 
     def _rewound(self) -> Changes:
         return self.frame.rewound if self.up_to_date else {}
