@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QFileDialog
 
 from hebbench.gui import tasks, theme
 from hebbench.gui.session import Session
@@ -16,3 +18,48 @@ def session(qapp):
     qapp.processEvents()
     for crash in crashes:
         raise crash
+
+
+@pytest.fixture
+def open_window(qapp, qtbot):
+    """Opens real windows, each on the gallery, and closes them afterwards without a prompt."""
+    from hebbench.gui.window import Window
+
+    theme.apply("light", 1.0)
+    windows, crashes = [], []
+
+    def open_one():
+        window = Window()
+        window.session.crashed.connect(crashes.append)
+        windows.append(window)
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        return window
+
+    yield open_one
+    tasks.cancel_all()
+    for window in windows:
+        window.close_without_asking()
+        window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    theme.apply("light", 1.0)
+    for crash in crashes:
+        raise crash
+
+
+@pytest.fixture
+def window(open_window):
+    return open_window()
+
+
+@pytest.fixture
+def choose_path(monkeypatch):
+    """Answers the system's file dialogs, which a test cannot click."""
+
+    def choose(path):
+        for name in ("getSaveFileName", "getOpenFileName"):
+            monkeypatch.setattr(QFileDialog, name, lambda *_, **__: (str(path), ""))
+        return path
+
+    return choose

@@ -89,7 +89,8 @@ def phrase(rng, names, depth=3):
         case 0 | 1:
             return rng.choice(names if rng.random() < 0.65 else ATOMS)
         case 2 | 3:
-            return f"({part()} {rng.choice(['+', '-', '*', '/', '**', '@', '%', '<', 'and'])} {part()})"
+            sign = rng.choice(["+", "-", "*", "/", "**", "@", "%", "<", "and"])
+            return f"({part()} {sign} {part()})"
         case 4 | 5:
             return (
                 f"{rng.choice(list(HELP))}({', '.join(part() for _ in range(rng.randint(1, 3)))})"

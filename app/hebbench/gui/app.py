@@ -10,9 +10,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QAbstractEventDispatcher, QByteArray, QSocketNotifier, Qt, QTimer
+from PySide6.QtCore import (
+    QAbstractEventDispatcher,
+    QByteArray,
+    QLoggingCategory,
+    QSocketNotifier,
+    Qt,
+    QTimer,
+)
 from PySide6.QtWidgets import QApplication
 
+from hebbench.engine import warmup
 from hebbench.model.board import Breadboard
 from hebbench_components.core import BoardError
 
@@ -48,6 +56,7 @@ def render(
     """Save a picture of the window, this many samples on from where the board stands."""
     if sys.platform == "linux":  # elsewhere there is always a desktop, and it has the fonts
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    QLoggingCategory.setFilterRules("default.warning=false")  # that platform's apologies
     _application()
     theme.apply("dark" if dark else "light")
     window = Window()
@@ -79,16 +88,10 @@ def _run(begin: Callable[[Window], object]) -> int:
     application.setWindowIcon(theme.icon("flask-conical", theme.LIGHT.accent))
     with _catching_faults(), _sharing_the_interpreter(), _closing_on_interrupt():
         begin(_new_window())
-        QTimer.singleShot(1000, _compile_the_rest)
+        QTimer.singleShot(1000, warmup.start_in_background)
         status = application.exec()
         tasks.cancel_all()
     return status
-
-
-def _compile_the_rest() -> None:
-    from hebbench.engine import warmup
-
-    warmup.start_in_background()
 
 
 def _new_window() -> Window:

@@ -78,7 +78,7 @@ class DataFiles:
             if self._from_file and is_elsewhere(source.path, folder) and not was_previewed:
                 raise BoardError(
                     f"{source.path} is on another computer, which a board may not call by itself. "
-                    "Choose the file again, keep the board on that share, or give it a drive letter."
+                    "Choose the file again, keep the board on that share, or use a drive letter."
                 )
             self._read[request] = (_stamp(request.path), _read(request, progress))
         outcome = self._read[request][1]

@@ -74,6 +74,7 @@ class Documents(QObject):
         self._session, self._banners, self._window = session, banners, window
         self._opening: Task | None = None
         self._saving: Task | None = None
+        self._saves = 0
         self._offered: dict[str, recovery.Copy] = {}
         self.autosave = recovery.Autosave(session, self)
         self.autosave.failed.connect(lambda text: banners.post("autosave", text))
@@ -131,7 +132,12 @@ class Documents(QObject):
         work done while a large one was read is not lost.
         """
 
+        saves = self._saves
+
         def replace_board(board: Breadboard) -> None:
+            if self._saves != saves:  # perhaps to the very file that was read
+                self._load(name, read, show)
+                return
             show(board)
             self.loaded.emit()
 
@@ -172,7 +178,7 @@ class Documents(QObject):
         shown, snapshot = session.board, session.snapshot()
 
         def finish() -> None:
-            self._saving = None
+            self._saving, self._saves = None, self._saves + 1
             session.mark_saved(path.resolve(), whole=session.board is shown)
             session.told.emit(f"Saved {path.name}")
             self._note_recent(path)

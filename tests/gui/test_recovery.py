@@ -1,0 +1,94 @@
+"""Unsaved work outlives a killed process."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import hebbench
+from boards import network
+from hebbench.gui.window import preferences
+
+# Two windows with unsaved work, or one that restores what is on offer; then it waits to be killed.
+DOOMED = """
+import sys, time
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from hebbench.gui.window import Window, preferences
+
+application, windows = QApplication([]), []
+for place, name in enumerate(sys.argv[1:], 1):
+    windows.append(window := Window())
+    window.documents.open(Path(name))
+    window.session.settle()
+    window.session.step(25)
+    window.session.set("synapse.step_size", place / 10)
+if not windows:
+    windows.append(window := Window())
+    window.documents.offer_recovery()
+    next(iter(window.banners.shown.values())).buttons["Restore"].click()
+    window.session.settle()
+while len(list(preferences.home().glob("recovery/*.breadboard"))) < 2:
+    application.processEvents()
+    time.sleep(0.01)
+print("ready", flush=True)
+application.exec()
+"""
+
+
+def start(*paths):
+    process = subprocess.Popen([sys.executable, "-c", DOOMED, *paths], stdout=subprocess.PIPE)
+    assert process.stdout.readline().strip() == b"ready"
+    return process
+
+
+def kill(process):
+    process.kill()
+    process.communicate()
+
+
+def copies():
+    return list(preferences.home().glob("recovery/*.breadboard"))
+
+
+def offer(window, name):
+    return next(b for b in window.banners.shown.values() if f"“{name}”" in b.words.text())
+
+
+def test_two_windows_work_is_offered_after_two_crashes_in_a_row(open_window, tmp_path):
+    (tmp_path / "data.csv").write_text("a,b\n1,2\n-1,-1\n")
+    paths = [tmp_path / "first.breadboard", tmp_path / "second.breadboard"]
+    for path in paths:
+        network(source="FileSource", source_settings={"path": tmp_path / "data.csv"}).save(path)
+    window = open_window()
+    process = start(*paths)
+    try:
+        window.documents.offer_recovery()
+        assert not window.banners.shown, "a live window's copy is not for the taking"
+    finally:
+        kill(process)
+    kill(start())
+
+    window.documents.offer_recovery()
+    QTest.mouseClick(offer(window, "second").buttons["Restore"], Qt.MouseButton.LeftButton)
+    session = window.session
+    session.settle()
+    assert (session.frame.sample, session.value("synapse.step_size")) == (25, 0.2)
+    assert window.isWindowModified()
+    QTest.keySequence(window, "Ctrl+S")
+    session.settle()
+    saved = hebbench.load(paths[1])
+    assert (saved.get("synapse.step_size"), Path(saved.get("data.path"))) == (0.2, Path("data.csv"))
+    assert len(copies()) == 1
+    QTest.mouseClick(offer(window, "first").buttons["Discard"], Qt.MouseButton.LeftButton)
+    assert not copies()
+
+
+def test_work_that_is_given_up_leaves_no_copy(window, qtbot):
+    window.session.open(network())
+    window.session.set("synapse.step_size", 0.3)
+    qtbot.waitUntil(lambda: len(copies()) == 1)
+    window.close_without_asking()
+    assert not copies()
