@@ -265,10 +265,14 @@ class Simulation:
         self.reached, self.ghost = self.sample, past or self.ghost
         self.bookmarks = [mark for mark in self.bookmarks if mark.at <= self.sample]
 
-    def bookmark(self, name: str) -> None:
-        """Name this sample. `bookmarks` lists the names."""
-        others = [mark for mark in self.bookmarks if mark.name != name]
-        self.bookmarks = sorted([*others, Bookmark(self.sample, name)], key=lambda mark: mark.at)
+    def bookmark(self, name: str, at: int | None = None) -> None:
+        """Name a sample, by default this one. `bookmarks` lists the names."""
+        new = Bookmark(self.sample if at is None else _count(at, "the sample"), name)
+        self.remove_bookmark(name)
+        self.bookmarks = sorted([*self.bookmarks, new], key=lambda mark: mark.at)
+
+    def remove_bookmark(self, name: str) -> None:
+        self.bookmarks = [mark for mark in self.bookmarks if mark.name != name]
 
     def reset(self) -> None:
         """Start the board as it now stands from sample 0, with no edits."""

@@ -62,7 +62,7 @@ def degree(node: ast.expr) -> float:
             return degree(node.left) + degree(node.right)
         case ast.BinOp(op=ast.Div()) if not degree(node.right):
             return degree(node.left)
-        case ast.BinOp(op=ast.Pow(), right=ast.Constant(value=1 | 2 | 3 | 4 as power)):
+        case ast.BinOp(op=ast.Pow(), right=ast.Constant(value=int(power))) if 1 <= power <= 4:
             return degree(node.left) * power
     return math.inf if names_in(node) & SIGNALS else 0.0
 
