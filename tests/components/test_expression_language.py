@@ -35,6 +35,7 @@ VALUES = {
     "angle([[1, 0], [-1, -1], [0, 2]], [1, 0])": [0, 45, 90],
     "span_angle([[1, 0, 0], [1, 1, 0]], [[0, 1, 0], [1, 0, 1]])": 45,
     "diag(A @ A.T + identity(3))": (A**2).sum(axis=1) + 1,
+    "indices(4) * a": np.arange(4) * a,
     "pinv(A)": A.T @ np.linalg.inv(A @ A.T),
     "spectrum(A @ A.T)": np.linalg.svd(A)[1] ** 2,
     "nearest(a, A)": norm(A - a, axis=1).argmin(),

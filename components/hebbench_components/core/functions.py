@@ -124,6 +124,11 @@ def _identity(size: Value) -> Value:
     return np.eye(int(size.item()))[None]
 
 
+def _indices(size: Value) -> Value:
+    require_room(int(size.item()))
+    return np.arange(int(size.item()))[None]
+
+
 def _nearest(vector: Value, rows: Value) -> Any:
     distances = lengths(rows) ** 2 - 2 * product(rows, vector)
     return np.where(np.isfinite(distances).all(axis=1), distances.argmin(axis=1), np.nan)
@@ -182,6 +187,7 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "diag": Function(lambda a: np.diagonal(_matrices(a), 0, 1, 2), (1,), "diag(A): the diagonal"),
     "identity": Function(_identity, (1,), "identity(n): the n by n identity matrix"),
+    "indices": Function(_indices, (1,), "indices(n): the vector 0, 1, ... n - 1"),
     "pinv": Function(_where_finite(np.linalg.pinv), (1,), "pinv(A): the pseudo-inverse"),
     "spectrum": Function(
         _where_finite(lambda a: np.linalg.eigvalsh(a)[:, ::-1]),
