@@ -32,7 +32,9 @@ class Sizes:
         for wire in wires:
             ports = [(wire.source_port, wire.target_port)]
             if wire.source_port == "weights":
-                ports = [("output", "input"), ("input", "output")]
+                ends = ("input", "output")
+                turned = ends[::-1] if components[wire.target].transposes else ends
+                ports = list(zip(turned, ends, strict=True))
             for out, into in ports:
                 link = ((wire.source, out), (wire.target, into), wire)
                 self._links[wire.source].append(link)

@@ -115,6 +115,7 @@ class Component:
     same_size: ClassVar[tuple[str, ...]] = ("input", "output")
     passes_errors: ClassVar[bool] = False  # from `output` back to `input`; unchanged by default
     makes_errors: ClassVar[bool] = False
+    transposes: ClassVar[bool] = False  # it applies borrowed weights the other way round
     draws: ClassVar[bool] = False  # it uses random numbers
     restarts: ClassVar[tuple[str, ...]] = ()  # state that a phase or Randomize clears
     declared: ClassVar[dict[str, Parameter[Any]]] = {}

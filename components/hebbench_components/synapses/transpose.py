@@ -18,6 +18,7 @@ class TransposeSynapse(Adaptive):
     title = "Transpose"
     keywords = "tied weights decoder reconstruct rebuild autoassociator autoencoder"
     equation = "y = W^T x"
+    transposes = True
     inputs = (
         INPUT,
         Port("weights", "The owner's weights.", "Wire a synapse's weights into it.", late=True),
