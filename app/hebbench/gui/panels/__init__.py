@@ -5,19 +5,11 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ..session import Session
+from .importing import add_commands
+from .inspector import Inspector
+from .lesson_pane import LessonPane
 
-
-class Inspector(QWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-
-
-class LessonPane(QWidget):
-    open_lesson = Signal(str)
-
-    def __init__(self, session: Session, controls_only: bool = False) -> None:
-        super().__init__()
+__all__ = ["Gallery", "Inspector", "LessonPane", "add_commands"]
 
 
 class Gallery(QWidget):
@@ -29,7 +21,3 @@ class Gallery(QWidget):
 
     def set_recent(self, paths: list[Path]) -> None:
         pass
-
-
-def add_commands(session: Session, parent: QWidget) -> None:
-    pass

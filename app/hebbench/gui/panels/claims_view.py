@@ -1,0 +1,177 @@
+"""A lesson's claims, ticked as the run meets them."""
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QLabel, QLayout, QWidget
+
+from hebbench.model.board import Breadboard
+from hebbench.model.sections import Claim
+from hebbench_components.core import BoardError
+
+from .. import theme
+from ..equations import RichText
+from ..session import Session
+from ..text import label, tooltip
+from .judging import Verdicts
+from .layouts import Flow, Fold, IconButton, Scroller, Words, button, column, hint, row
+
+
+def variant_title(board: Breadboard, name: str) -> str:
+    variant = board.variants.get(name)
+    return (variant and variant.label) or name or "As given"
+
+
+class ClaimRow(QWidget):
+    def __init__(self, session: Session, verdicts: Verdicts, claim: Claim) -> None:
+        super().__init__()
+        self._session, self._verdicts, self.claim = session, verdicts, claim
+        self.state = ""
+        self._mark = QLabel()
+        self.figure = Words(role="heading")
+        self.note = hint()
+        self.go = IconButton("skip-forward", "Go to its moment", self._go)
+        words = column(RichText(claim.text), self.figure, self.note, spacing=0)
+        line = row(self._mark, words, self.go)
+        line.setStretch(1, 1)
+        for widget in (self._mark, self.go):
+            line.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(line)
+
+    def _go(self) -> None:
+        session, cue = self._session, self._verdicts.cue(self.claim)
+        try:
+            if cue and cue.variant != session.board.trying.variant:
+                session.choose_variant(cue.variant)
+        except BoardError as error:
+            session.told.emit(str(error))
+            return
+        if cue and session.can_run():
+            session.pause()
+            session.seek(cue.sample)
+
+    def refresh(self) -> None:
+        board, colours, claim = self._session.board, theme.current(), self.claim
+        verdict, cue = self._verdicts.verdict(claim), self._verdicts.cue(claim)
+        if verdict:
+            self.state, icon, role = (
+                ("holds", "circle-check", "good")
+                if verdict.passed
+                else ("fails", "circle-x", "bad")
+            )
+            own = "With your changes." if claim in self._verdicts.tampered else ""
+            self.figure.say(f"{self.state.capitalize()}: {verdict.figure_text}", role)
+            self.note.say(f"{verdict.note} {own}".strip())
+        else:
+            self.state, icon, role = "waiting", "circle-dashed", "muted"
+            self.figure.say("")
+            if self._verdicts.is_being_judged(claim) or not cue:
+                self.note.say("Checking…" if self._session.frame.moment else "Once the board runs")
+            elif cue.variant == board.trying.variant:
+                self.note.say(f"At sample {cue.sample:,}")
+            else:
+                self.note.say(f"{variant_title(board, cue.variant)}, at sample {cue.sample:,}")
+        side = round(17 * colours.scale)
+        self._mark.setPixmap(theme.icon(icon, getattr(colours, role)).pixmap(side, side))
+        self._mark.setAccessibleName(self.state)
+        self.go.setVisible(cue is not None)
+        self.setToolTip(tooltip(claim.test))
+
+
+class _Fitted(Scroller):
+    """No taller than what it holds, and on its card's own colour."""
+
+    def hold(self, layout: QLayout) -> None:
+        super().hold(layout)
+        for layer in (self.viewport(), self.widget()):
+            if layer:
+                layer.setAutoFillBackground(False)
+
+    def sizeHint(self) -> QSize:
+        content = self.widget()
+        return QSize(200, max(content.heightForWidth(self.width() - 10), 0) if content else 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, 0)
+
+
+class ClaimsView(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("role", "card")
+        self.verdicts = Verdicts(session, self)
+        self.rows: list[ClaimRow] = []
+        self.revealed = not session.board.lesson.hide_claims
+        self._built: object = None
+        self._list = _Fitted()
+        self._fold = Fold("Claims", self._list, unfolded=True)
+        self.tally = label(role="muted")
+        self.check_all = IconButton("check", "Check every claim now", self.verdicts.judge_all)
+        self.eye = IconButton("eye-off", "Hide the claims", self.toggle)
+        self._latest: ClaimRow | None = None
+        self._settled = QTimer(self, singleShot=True, interval=30)
+        self._settled.timeout.connect(self._fit)
+        top = row(self._fold, self.tally, None, self.check_all, self.eye, spacing=2)
+        self.setLayout(column(top, self._list, spacing=2, margin=4))
+        session.opened.connect(self._greet_board)
+        session.board_changed.connect(self._follow)
+        session.frame_changed.connect(self._follow)
+        self.verdicts.changed.connect(self._refresh)
+        theme.changed.connect(self._refresh)
+
+    def _greet_board(self) -> None:
+        self.revealed, self._built = not self._session.board.lesson.hide_claims, None
+
+    def toggle(self) -> None:
+        self.revealed = not self.revealed
+        self._fold.unfold(True)
+        self.verdicts.lose_track()
+        self._follow()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.verdicts.lose_track()
+        self._follow()
+
+    def _follow(self) -> None:
+        if not self.isVisible():
+            return
+        claims = self._session.board.claims
+        if (claims, self.revealed) != self._built:
+            self._built = (claims, self.revealed)
+            self._build(claims)
+        if self.revealed:
+            self.verdicts.follow()
+
+    def _build(self, claims: tuple[Claim, ...]) -> None:
+        self._latest = None
+        if self.revealed:
+            self.rows = [ClaimRow(self._session, self.verdicts, claim) for claim in claims]
+            self._list.hold(column(*self.rows, None, spacing=7, margin=4))
+            self.eye.dress("eye-off", "Hide the claims")
+        else:
+            self.rows = []
+            self.reveal = button("Reveal the claims", self.toggle, "primary")
+            ask = Words("Make your prediction first: what will happen?")
+            self._list.hold(column(ask, Flow(self.reveal), None, margin=4))
+            self.eye.dress("eye", "Show the claims")
+        self.check_all.setVisible(self.revealed)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        waiting = [each for each in self.rows if each.state == "waiting"]
+        for each in self.rows:
+            each.refresh()
+        self._latest = next((r for r in reversed(waiting) if r.state != "waiting"), self._latest)
+        states = [each.state for each in self.rows]
+        counts = [f"{states.count('holds')} of {len(states)} met"] if states else []
+        counts += [f"{failed} failed"] if (failed := states.count("fails")) else []
+        self.tally.setText(", ".join(counts))
+        self._list.updateGeometry()
+        self._settled.start()
+
+    def _fit(self) -> None:
+        """Once the rows have their new heights."""
+        self._list.updateGeometry()
+        if self._latest:
+            self._list.ensureWidgetVisible(self._latest, 0, 4)
+            self._latest = None

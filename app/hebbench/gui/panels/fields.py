@@ -1,0 +1,190 @@
+"""A setting as the panels show it: its name, its editor, its help, and why a value was refused."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from hebbench.engine.editing import is_state
+from hebbench.model.board import Breadboard
+from hebbench_components.core import (
+    Array,
+    BoardError,
+    Choice,
+    Flag,
+    Integer,
+    NamedNumbers,
+    Number,
+    Parameter,
+    Texts,
+)
+from hebbench_components.core.parameters import same_value
+from hebbench_components.probes.base import Shown
+from hebbench_components.sources.table import FileSource
+from hebbench_components.synapses.formula import Formula
+
+from ..session import Session
+from ..tasks import Task
+from ..text import label, tooltip
+from . import editors
+from .formula_editor import FormulaEditor
+from .layouts import Words, column, hint, row
+from .matrix_editor import MatrixEditor
+
+_LONGEST_INLINE_NAME = 14
+_NOTHING = object()
+
+
+def editor_for(parameter: Parameter[Any], name: str) -> editors.Editor:
+    editor: editors.Editor
+    match parameter:
+        case Number() | Integer():
+            return editors.NumberEditor(parameter)
+        case Flag():
+            return editors.FlagEditor(name)
+        case Choice():
+            return editors.ChoiceEditor(parameter)
+        case Formula():
+            return FormulaEditor()
+        case Texts():
+            return editors.TextsEditor()
+        case Array(dimensions=2):
+            return MatrixEditor(resizable=not is_state(f".{parameter.name}"))
+        case Array():
+            return editors.VectorEditor("none")
+        case NamedNumbers():
+            editor = editors.ConstantsEditor("decay = 0.1, gain = 2")
+        case _:
+            editor = editors.LineEditor()
+    editor.inline = not isinstance(parameter, Shown | NamedNumbers)
+    return editor
+
+
+class Field(QWidget):
+    """`write` raises BoardError to refuse a value, which then stays in the editor to be mended."""
+
+    def __init__(
+        self,
+        name: str,
+        editor: editors.Editor,
+        read: Callable[[], Any],
+        write: Callable[[Any], object],
+        help: str = "",
+    ) -> None:
+        super().__init__()
+        self.editor, self._read, self._write = editor, read, write
+        self._shown: Any = _NOTHING
+        self.complaint = Words(role="bad", size=0.9)
+        self.box = column(spacing=1)
+        self.setLayout(self.box)
+        self.name = label(name)
+        if isinstance(editor, editors.FlagEditor):
+            self.box.addWidget(editor)
+        elif editor.inline and len(name) <= _LONGEST_INLINE_NAME:
+            self.name.setMinimumWidth(self.fontMetrics().horizontalAdvance("Smoothing"))
+            line = row(self.name, editor)
+            line.setStretch(1, 1)
+            self.box.addLayout(line)
+        else:
+            self.name = Words(name)
+            self.box.addLayout(column(self.name, editor, spacing=1))
+        self.box.addWidget(self.complaint)
+        self.box.addWidget(hint(help))
+        for control in (editor.focusProxy(), getattr(editor, "slider", None)):
+            if control:
+                control.setAccessibleName(name)
+                control.setAccessibleDescription(help)
+        editor.proposed.connect(self.propose)
+        editor.withdrawn.connect(self.revert)
+        if isinstance(editor, MatrixEditor):
+            editor.refused.connect(self.complain)
+        self.revert()
+
+    def propose(self, value: Any) -> None:
+        try:
+            self._write(value)
+        except BoardError as error:
+            self.refuse(error)
+        else:
+            self.revert()
+
+    def refuse(self, error: BoardError) -> None:
+        # The name is on the field already, so "oja.step_size: must be" becomes "Must be".
+        cause = re.sub(r"^\w+\.\w+: ", "", str(error))
+        self.complain(f"{cause[:1].upper()}{cause[1:]}{'' if cause[-1:] in '.?' else '.'}")
+        if not isinstance(self.editor, editors.LineEditor | editors.TextsEditor | FormulaEditor):
+            self.editor.show_value(self._shown)
+
+    def complain(self, text: str) -> None:
+        self.complaint.say(text)
+
+    def revert(self) -> None:
+        self._shown = self._read()
+        self.editor.show_value(self._shown)
+        self.complaint.say("")
+
+    def refresh(self) -> None:
+        """Follow a change that was made elsewhere."""
+        if not self.editor.is_typed_in() and not same_value(self._read(), self._shown):
+            self.revert()
+
+
+class ParameterField(Field):
+    """One parameter of the session's board. In a lesson it is `playful`, with help as a tooltip."""
+
+    def __init__(self, session: Session, target: str, name: str, *, playful: bool = False) -> None:
+        self._session, self.target, self._playful = session, target, playful
+        self._key, self._setting = session.board.locate(target)
+        parameter = session.board[self._key].parameters[self._setting]
+        self._reading: Task | None = None
+        editor = editor_for(parameter, name)
+        super().__init__(name, editor, self._value, self._set, "" if playful else parameter.help)
+        if playful:
+            self.setToolTip(tooltip(parameter.help))
+        if isinstance(editor, FormulaEditor):
+            editor.follow(session, self._key)
+
+    def _value(self) -> Any:
+        session = self._session
+        if not session.board.has_parameter(self.target):
+            return self._shown  # its block has gone, and this field is about to
+        if not is_state(self.target):
+            return session.value(self.target)
+        # Weights are typed over where the run stands, so that is what is shown.
+        moment = session.frame.moment
+        if moment and session.up_to_date and self._key in moment.program.analysis.sites:
+            return moment.read(self.target)
+        return session.board.get(self.target) if self._shown is _NOTHING else self._shown
+
+    def _set(self, value: Any) -> None:
+        session = self._session
+        if not session.board.has_parameter(self.target):
+            return
+        if is_state(self.target) and not len(value):
+            with session.edit("Clear the starting weights") as board:
+                board.set(self.target, ())
+        elif isinstance(session.board[self._key], FileSource):
+            self._set_once_read(session.board.updated({self.target: value}), value)
+        else:
+            session.set(self.target, value, playful=self._playful)
+
+    def _set_once_read(self, trial: Breadboard, value: Any) -> None:
+        """The file may be large: it is read on a thread, into the store that the boards share."""
+        session, target, playful, key = self._session, self.target, self._playful, self._key
+
+        def read(task: Task) -> None:
+            source = trial[key]
+            if isinstance(source, FileSource) and source.path:
+                trial.file_rows(source, task.report)
+
+        def finish() -> None:
+            if session.board.data_files is trial.data_files and session.board.has_parameter(target):
+                session.set(target, value, playful=playful)
+
+        if self._reading:
+            self._reading.cancel()
+        self._reading = Task(session, read)
+        self._reading.done.connect(finish)
+        self._reading.failed.connect(self.complain)
+        self._reading.start()

@@ -1,0 +1,181 @@
+"""The selected block's settings, all derived from its declaration."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from hebbench.model.placeholder import Placeholder
+from hebbench_components import component_types
+from hebbench_components.core import BoardError, Component
+from hebbench_components.sources.table import FileSource, Patterns
+from hebbench_components.synapses.base import Synapse
+from hebbench_components.synapses.formula import FormulaSynapse
+
+from ..canvas import editing
+from ..equations import Equation
+from ..session import Session
+from ..text import caption
+from . import importing
+from .board_settings import BoardSettings
+from .editors import LineEditor, title_of
+from .fields import Field, ParameterField
+from .layouts import Flow, Fold, Scroller, Words, button, card, column, hint, holding, row
+from .step_size import parameter_field
+
+
+class Inspector(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._scroller = Scroller()
+        self._subject: object = None
+        self.page: BlockSettings | BoardSettings | None = None
+        self.setLayout(column(self._scroller))
+        self.setAccessibleName("Inspector")
+        session.opened.connect(self._forget)
+        session.selection_changed.connect(self._follow_board)
+        session.board_changed.connect(self._follow_board)
+        session.frame_changed.connect(self._follow_frame)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_board()
+
+    def _forget(self) -> None:
+        self._subject = None
+
+    def _follow_board(self) -> None:
+        if not self.isVisible():
+            return
+        board = self._session.board
+        keys = [key for key in self._session.selection if key in board]
+        subject = [(key, type(board[key])) for key in keys[:1]]
+        if subject != self._subject or not self.page:
+            self._subject = subject
+            unfolded = isinstance(self.page, BlockSettings) and self.page.fold.unfolded
+            session = self._session
+            self.page = (
+                BlockSettings(session, keys[0], unfolded) if keys else BoardSettings(session)
+            )
+            self._scroller.hold(column(self.page, None, margin=10))
+            self.setFocusProxy(next(iter(self.page.fields.values())).editor)
+        self.page.follow_board()
+
+    def _follow_frame(self) -> None:
+        if self.isVisible() and self.page:
+            self.page.follow_frame()
+
+
+class BlockSettings(QWidget):
+    def __init__(self, session: Session, key: str, unfolded: bool) -> None:
+        super().__init__()
+        self._session, self._key = session, key
+        component = session.board[key]
+        self._others = hint()
+        self.problems = Words(role="warning")
+        self._problem_card = card(self.problems)
+        self.equation = Equation()
+        self._sizes = hint()
+        self._usual, self._advanced = column(spacing=9), column(spacing=9)
+        advanced = holding(self._advanced)
+        self.fold = Fold("More settings", advanced, unfolded=unfolded)
+        self.fold.clicked.connect(self.follow_frame)
+        name = Field("Label", LineEditor(key), self._label, self._rename)
+        self.fields: dict[str, Field] = {"label": name}
+        title = Words(component.title or component.type_name, "heading", size=1.2)
+        parts = [self._others, row(title, self._type_button(component)), self._sizes]
+        parts += [Words(component.summary()), self.equation, self._problem_card]
+        parts += [Flow(*self._offers(component)), name, self._usual, self.fold, advanced]
+        self.setLayout(column(*parts, spacing=7))
+
+    def _label(self) -> str:
+        return self._session.board.labels.get(self._key, "")
+
+    def _rename(self, text: str) -> None:
+        if self._key in self._session.board:
+            with self._session.edit("Rename") as board:
+                editing.rename(board, self._key, text)
+
+    def _type_button(self, component: Component) -> QPushButton:
+        self.type_menu = QMenu(self)
+        for name in editing.alternatives(self._session.board, self._key):
+            title = caption(component_types()[name].title or name)
+            self.type_menu.addAction(title, lambda name=name: self._change_type(name))
+        change = QPushButton("Change rule" if isinstance(component, Synapse) else "Change to", self)
+        change.setMenu(self.type_menu)
+        change.setVisible(not self.type_menu.isEmpty())
+        return change
+
+    def _change_type(self, name: str) -> None:
+        try:
+            with self._session.edit(f"Change to {name}") as board:
+                editing.change_type(board, self._key, name)
+        except BoardError as error:
+            self._session.told.emit(str(error))
+
+    def _offers(self, component: Component) -> list[QPushButton]:
+        session, key, window = self._session, self._key, self._window
+        if isinstance(component, FileSource):
+            return [
+                button("Choose a file…", lambda: importing.choose_file(session, window(), key)),
+                button("Preview…", lambda: importing.review(session, window(), key)),
+            ]
+        if isinstance(component, Patterns):
+            return [
+                button("Draw points…", lambda: importing.draw_points(session, window(), key)),
+                button("Choose a file…", lambda: importing.choose_file(session, window(), key)),
+            ]
+        if hasattr(editing, "as_formula") and not editing.formula_obstacle(session.board, key):
+            return [button("Edit as formula", self._edit_as_formula)]
+        return []
+
+    def _window(self) -> QWidget:
+        return self.window()
+
+    def _edit_as_formula(self) -> None:
+        try:
+            with self._session.edit("Edit as formula") as board:
+                editing.as_formula(board, self._key)
+        except BoardError as error:
+            self._session.told.emit(str(error))
+
+    def follow_board(self) -> None:
+        board, key = self._session.board, self._key
+        component, analysis = board[key], board.analysis()
+        site, others = analysis.sites.get(key), len(self._session.selection) - 1
+        self._others.say(f"The first of {others + 1} selected blocks:" if others else "")
+        problems = [problem.text for problem in analysis.problems if problem.key == key]
+        self.problems.say("\n".join(problems))
+        self._problem_card.setVisible(bool(problems))
+        shows_own = isinstance(component, FormulaSynapse | Placeholder)
+        self.equation.set_latex("" if shows_own else component.typeset(site))
+        self.equation.setVisible(bool(self.equation.latex))
+        facts = [f"{key}: {component.type_name}"]
+        if site:
+            ports = (("input", "in"), ("output", "out"))
+            facts += [f"{site.sizes[port]:,} {word}" for port, word in ports if port in site.sizes]
+            facts += [f"{rows:,} an epoch"] if (rows := component.epoch(site)) else []
+        self._sizes.say("  ·  ".join(facts))
+        self._match_fields(component)
+        self.follow_frame()
+
+    def _match_fields(self, component: Component) -> None:
+        """A formula's constants come and go while its other fields are in use."""
+        parameters = component.parameters
+        for name in self.fields.keys() - parameters.keys() - {"label"}:
+            gone = self.fields.pop(name)
+            gone.hide()
+            gone.deleteLater()
+        for name, parameter in parameters.items():
+            if name not in self.fields:
+                is_constant = name not in component.declared
+                title = name if is_constant else title_of(parameter)
+                field = parameter_field(self._session, f"{self._key}.{name}", title)
+                box = self._advanced if parameter.advanced else self._usual
+                place = box.indexOf(self.fields["constants"]) if is_constant else -1
+                box.insertWidget(place, field)
+                self.fields[name] = field
+        self.fold.setVisible(self._advanced.count() > 0)
+
+    def follow_frame(self) -> None:
+        for field in self.fields.values():
+            if field.isVisibleTo(self) or not isinstance(field, ParameterField):
+                field.refresh()

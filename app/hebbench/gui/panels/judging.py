@@ -1,0 +1,186 @@
+"""Keeps a lesson's verdicts in step with the run, judging each claim when its moment comes."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from hebbench.engine.simulation import Simulation
+from hebbench.experiments.claims import Judge, Verdict, due
+from hebbench.model.board import Breadboard
+from hebbench.model.sections import Claim, Edit
+from hebbench_components.core import BoardError, Diverged
+
+from ..session import Session
+from ..tasks import Task
+
+
+class Cue(NamedTuple):
+    """Where a run must have got to for a claim to be shown."""
+
+    variant: str
+    sample: int
+
+
+def cues(board: Breadboard, claim: Claim) -> list[Cue]:
+    """A comparison with a variant waits for that variant, so as not to give its outcome away."""
+    try:
+        needs = due(board, claim)
+    except BoardError:
+        return []  # judging it says what is wrong
+    return [Cue(*need) for need in needs.items() if need[0] or len(needs) == 1]
+
+
+def _network(board: Breadboard) -> object:
+    parts = {key: part for key, part in board.components.items() if key not in board.probes}
+    wires = [wire for wire in board.wires if wire.target in parts]
+    return parts, wires, board.seed, [(phase.at, list(phase.set)) for phase in board.phases]
+
+
+class Verdicts(QObject):
+    """The run in the window, edits and all, stands for the variant that the board is in. What was
+    found in the others is remembered, so that a class collects its ticks. Call `follow` to update.
+    """
+
+    changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.cues: dict[Claim, list[Cue]] = {}
+        self.tampered: set[Claim] = set()  # judged with settings other than the lesson's
+        self._found: dict[Claim, Verdict] = {}
+        self._judging: set[Claim] = set()
+        self._asked: set[Claim] = set()  # wanted ahead of their moment
+        self._task: Task | None = None
+        self._board = self._opened = session.board
+        self._authored: object = None
+        self._revision = -1
+        self._edits: tuple[Edit, ...] = ()
+        self._seen: object = None
+        session.opened.connect(self._start_over)
+
+    def _start_over(self) -> None:
+        self._opened, self._authored = self._session.board, None
+        if self._task:
+            self._task.cancel()
+
+    def lose_track(self) -> None:
+        """Frames have gone by unseen, so whatever was edited may have been edited anywhere."""
+        self._edits = ()
+
+    def cue(self, claim: Claim) -> Cue | None:
+        """In the present variant if it can be seen there. None if it needs no run."""
+        options, variant = self.cues.get(claim, []), self._session.board.trying.variant
+        return next((cue for cue in options if cue.variant == variant), next(iter(options), None))
+
+    def _is_live(self, claim: Claim) -> bool:
+        cue = self.cue(claim)
+        return cue is None or cue.variant == self._session.board.trying.variant
+
+    def _is_due(self, claim: Claim) -> bool:
+        cue, frame = self.cue(claim), self._session.frame
+        is_stuck = frame.diverged is not None and frame.sample == frame.reached
+        has_come = cue is None or frame.sample >= cue.sample or is_stuck
+        return claim in self._asked or (self._is_live(claim) and has_come)
+
+    def verdict(self, claim: Claim) -> Verdict | None:
+        """None until its moment, and again if the run is wound back before it."""
+        return self._found.get(claim) if self._is_due(claim) or not self._is_live(claim) else None
+
+    def is_being_judged(self, claim: Claim) -> bool:
+        return self._is_due(claim) and claim not in self._found
+
+    def judge_all(self) -> None:
+        self._asked = set(self.cues)
+        self.follow()
+
+    def follow(self) -> None:
+        session = self._session
+        if session.board is not self._board or self._authored is None:
+            self._follow_board(session.board)
+        if not session.up_to_date:
+            return
+        if session.frame.revision != self._revision:
+            self._follow_edits()
+        if not (self._task and self._task.active):
+            wanted = [claim for claim in self.cues if self.is_being_judged(claim)]
+            if wanted and session.frame.moment:
+                self._judge(wanted)
+        seen = [(self.verdict(c), self._is_due(c), self.cue(c)) for c in self.cues]
+        if seen != self._seen:
+            self._seen = seen
+            self.changed.emit()
+
+    def _follow_board(self, board: Breadboard) -> None:
+        old, self._board = self._board, board
+        try:
+            authored = _network(board.in_variant("")) if board.claims else ()
+        except BoardError:
+            authored = _network(board)
+        is_rewritten = board.claims is not old.claims or board.measures != old.measures
+        is_rewritten |= [*map(id, board.variants.values())] != [*map(id, old.variants.values())]
+        if is_rewritten or self._authored is None:
+            self._forget(list(self.cues))
+            self.cues = {claim: cues(board, claim) for claim in board.claims}
+            self._seen = None
+        elif authored != self._authored:
+            self._forget([claim for claim in self.cues if not self._is_live(claim)])
+        self._authored = authored
+
+    def _follow_edits(self) -> None:
+        frame = self._session.frame
+        pairs = itertools.zip_longest(self._edits, frame.edits)
+        old, new = next((pair for pair in pairs if pair[0] is not pair[1]), (None, None))
+        # With no new edit, it is a new timeline. An edit at a claim's very sample, such as
+        # Randomize at the lesson's pause, comes after it.
+        since = min(edit.at for edit in (old, new) if edit) if new and self._revision >= 0 else 0
+        self._revision, self._edits = frame.revision, frame.edits
+        live = {claim: self.cue(claim) for claim in self.cues if self._is_live(claim)}
+        self._forget([c for c, cue in live.items() if not since or (cue and cue.sample > since)])
+
+    def _forget(self, claims: Sequence[Claim]) -> None:
+        for claim in claims:
+            self._found.pop(claim, None)
+        for held in (self._judging, self._asked, self.tampered):
+            held.difference_update(claims)
+
+    def _is_tampered_with(self, claim: Claim) -> bool:
+        session, cue = self._session, self.cue(claim)
+        variant, opened = session.board.trying.variant, self._opened
+        if not cue or cue.variant != variant or variant not in ("", *opened.variants):
+            return False
+        late = {
+            target for edit in session.frame.edits if edit.at >= cue.sample for target in edit.set
+        }
+        is_edited = any(edit.at < cue.sample for edit in session.frame.edits)
+        return is_edited or (
+            not late and _network(session.board) != _network(opened.in_variant(variant))
+        )
+
+    def _judge(self, claims: list[Claim]) -> None:
+        board, forking = self._session.board.copy(), self._session.call(Simulation.fork)
+        board.origin = ""
+        self._judging = set(claims)
+        self.tampered |= set(filter(self._is_tampered_with, claims))
+
+        def work(task: Task) -> None:
+            judge = Judge(board, task.result_of(forking), board.trying.variant)
+            for claim in claims:
+                try:
+                    verdict = judge.verdict(claim)
+                except (BoardError, Diverged) as error:
+                    verdict = Verdict(claim, False, None, "no value", str(error))
+                task.report(verdict)
+
+        self._task = Task(self, work)
+        self._task.progressed.connect(self._take)
+        self._task.done.connect(self.follow)
+        self._task.start()
+
+    def _take(self, verdict: Verdict) -> None:
+        self.follow()  # an edit that has just been made may have overtaken it
+        if verdict.claim in self._judging:
+            self._found[verdict.claim] = verdict
+            self.follow()

@@ -1,0 +1,242 @@
+"""A board's lesson: the idea, things to try with their controls, and the claims."""
+
+from collections import Counter
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
+
+import hebbench_breadboards
+from hebbench.experiments.claims import ACTIONS
+from hebbench.model.board import Breadboard
+from hebbench.model.sections import Step
+from hebbench_components.core import BoardError
+
+from ..equations import RichText
+from ..session import Session
+from ..text import label, tooltip
+from .claims_view import ClaimsView, variant_title
+from .fields import ParameterField
+from .layouts import (
+    Flow,
+    IconButton,
+    Part,
+    Scroller,
+    Words,
+    button,
+    card,
+    column,
+    heading,
+    hint,
+    holding,
+    row,
+)
+from .lesson_editor import LessonEditor
+from .step_size import parameter_field
+
+_CLAIMS_SHARE = 0.36  # of the pane's height, at most
+
+
+def has_lesson(board: Breadboard) -> bool:
+    return bool(board.lesson.text or board.lesson.steps or board.claims)
+
+
+class LessonPane(QWidget):
+    """`controls_only` leaves out the words, for a presentation."""
+
+    open_lesson = Signal(str)
+    editing_began = Signal()
+
+    def __init__(self, session: Session, controls_only: bool = False) -> None:
+        super().__init__()
+        self._session, self._controls_only = session, controls_only
+        self.fields: list[ParameterField] = []
+        self.variant_buttons: list[tuple[str, QPushButton]] = []
+        self.editor: LessonEditor | None = None
+        self._built: object = None
+        self._scroller = Scroller()
+        self.claims = ClaimsView(session)
+        self._claims_holder = holding(column(self.claims, margin=4))
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(
+            holding(box := column(self._scroller, self._claims_holder, spacing=0))
+        )
+        box.setStretch(0, 1)
+        self.setAccessibleName("Lesson")
+        session.opened.connect(self._greet_board)
+        session.board_changed.connect(self._follow_board)
+        session.frame_changed.connect(self._follow_frame)
+        if not controls_only and "edit_lesson" not in session.commands:
+            self._add_commands()
+
+    def _add_commands(self) -> None:
+        for name, title, run, keys in (
+            ("previous_lesson", "Previous Lesson", lambda: self._turn(-1), ["Ctrl+PgUp"]),
+            ("next_lesson", "Next Lesson", lambda: self._turn(1), ["Ctrl+PgDown"]),
+            ("toggle_claims", "Show or Hide the Claims", self.claims.toggle, []),
+            ("check_claims", "Check Every Claim", self.claims.verdicts.judge_all, []),
+            ("edit_lesson", "Edit the Lesson's Text", self.edit, []),
+        ):
+            self._session.commands.add(name, title, run, menu="Lessons", group=1, keys=keys)
+
+    def _neighbour(self, step: int) -> str:
+        ids, own = list(hebbench_breadboards.paths()), self._session.board.lesson.id
+        place = ids.index(own) + step if own in ids else -1
+        return ids[place] if 0 <= place < len(ids) else ""
+
+    def _turn(self, step: int) -> None:
+        if id := self._neighbour(step):
+            self.open_lesson.emit(id)
+
+    # Editing
+
+    def edit(self) -> None:
+        if not self.editor:
+            self.editor = LessonEditor(self._session, starter=not has_lesson(self._session.board))
+            self.editor.closed.connect(self._stop_editing)
+            self._pages.addWidget(self.editor)
+        self._pages.setCurrentWidget(self.editor)
+        self.editing_began.emit()
+        self.editor.setFocus()
+
+    def _stop_editing(self) -> None:
+        if editor := self.editor:
+            self.editor = None
+            self._pages.removeWidget(editor)
+            editor.stop()
+            editor.deleteLater()
+            self._follow_board()
+
+    # Following the board
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_board()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        share = 0.5 if self._controls_only else _CLAIMS_SHARE
+        self._claims_holder.setMaximumHeight(round(self.height() * share))
+
+    def _greet_board(self) -> None:
+        self._built = None
+        self._stop_editing()
+
+    def _follow_board(self) -> None:
+        if not self.isVisible() or self.editor:
+            return
+        board = self._session.board
+        controls = [target for step in board.lesson.steps for target in step.controls]
+        owners = [target.partition(".")[0] for target in controls if board.has_parameter(target)]
+        subject = (
+            *(board.title, board.lesson, has_lesson(board)),
+            [(name, variant.label) for name, variant in board.variants.items()],
+            [(key, type(board[key]), board.label(key)) for key in owners],
+        )
+        if subject != self._built:
+            self._built = subject
+            self._build(board)
+        self._claims_holder.setVisible(bool(board.claims))
+        trying = board.trying
+        for name, choice in self.variant_buttons:
+            choice.setChecked(name == trying.variant and bool(name or not trying.set))
+        self.restore.setEnabled(bool(trying.variant or trying.set))
+        self._follow_frame()
+
+    def _follow_frame(self) -> None:
+        if self.isVisible() and not self.editor:
+            for field in self.fields:
+                field.refresh()
+
+    def _build(self, board: Breadboard) -> None:
+        lesson = board.lesson
+        self.fields, self.variant_buttons = [], []
+        self.restore = button("Restore", lambda: self._choose("", run=False))
+        self.restore.setToolTip("Back to the lesson's own settings, from sample 0")
+        self.restore.setStyleSheet("padding: 1px 8px")
+        title = Words(board.title or "Untitled", "heading", size=1.25)
+        parts: list[Part]
+        if self._controls_only:
+            parts = [title]
+        elif has_lesson(board):
+            text = RichText(lesson.text or lesson.summary)
+            parts = [column(self._header(board), title, spacing=0), text]
+        else:
+            about = "A lesson puts words, sliders and claims that check themselves beside a board."
+            self.start = button("Start a lesson", self.edit, "primary")
+            parts = [Words("This board has no lesson", "heading", size=1.2), Words(about, "muted")]
+            parts.append(Flow(self.start))
+        if steps := [made for step in enumerate(lesson.steps, 1) if (made := self._step(*step))]:
+            parts += [row(heading("Try this"), None, self.restore), *steps]
+        if not self._controls_only and (following := self._neighbour(1)):
+            parts.append(row(None, button("Next lesson  →", lambda: self._turn(1))))
+            self.next.setToolTip(tooltip(f"Next lesson: {following}"))
+        self._scroller.hold(column(*parts, None, margin=9))
+
+    def _header(self, board: Breadboard) -> Part:
+        lesson = board.lesson
+        self.previous = IconButton("chevron-left", "Previous lesson", lambda: self._turn(-1))
+        self.next = IconButton("chevron-right", "Next lesson", lambda: self._turn(1))
+        self.pencil = IconButton("pencil", "Edit the lesson", self.edit)
+        self.previous.setEnabled(bool(self._neighbour(-1)))
+        self.next.setEnabled(bool(self._neighbour(1)))
+        number = f"Example {lesson.id}" if lesson.id[:1].isdigit() else ""
+        section = f"§{lesson.section}" if lesson.section[:1].isdigit() else lesson.section
+        place = hint(" · ".join(filter(None, (number, section))) or " ")
+        return row(place, self.pencil, self.previous, self.next, spacing=0)
+
+    def _step(self, number: int, step: Step) -> QWidget | None:
+        controls: list[Part] = [self._control(target) for target in step.controls]
+        buttons = [*map(self._variant_button, step.variants), *map(self._action, step.actions)]
+        controls += [Flow(*buttons)] if buttons else []
+        if self._controls_only:
+            return card(*controls) if controls else None
+        words = row(mark := label(str(number), "muted"), RichText(step.text))
+        words.setStretch(1, 1)
+        words.setAlignment(mark, Qt.AlignmentFlag.AlignTop)
+        return card(words, *controls)
+
+    def _control(self, target: str) -> QWidget:
+        board = self._session.board
+        try:
+            key, setting = board.locate(target)
+        except BoardError as error:
+            return Words(f"This control has nothing to set: {error}", "warning", size=0.9)
+        if self._controls_only and any(field.target == target for field in self.fields):
+            return Words()
+        # "Step size" needs no owner where only one block on the board has one.
+        owners = Counter(name for part in board.components.values() for name in part.parameters)
+        is_plain = owners[setting] == 1 and setting in ("step_size", "frozen", "momentum", "batch")
+        name = setting.replace("_", " ")
+        name = name if is_plain else f"{board.label(key)} {name}"
+        field = parameter_field(self._session, target, name[:1].upper() + name[1:], playful=True)
+        self.fields.append(field)
+        return field
+
+    def _variant_button(self, name: str) -> QPushButton:
+        board = self._session.board
+        choice = button(variant_title(board, name), lambda: self._choose(name, run=True))
+        choice.setCheckable(True)
+        choice.setEnabled(not name or name in board.variants)
+        changes = board.variants[name].set if name in board.variants else {}
+        lines = [f"{target} = {str(value)[:60]}" for target, value in changes.items()]
+        choice.setToolTip(tooltip("\n".join([variant_title(board, name), *lines[:12]])))
+        self.variant_buttons.append((name, choice))
+        return choice
+
+    def _choose(self, name: str, *, run: bool) -> None:
+        try:
+            self._session.choose_variant(name)
+        except BoardError as error:
+            self._session.told.emit(str(error))
+        else:
+            if run and self.claims.revealed:  # while they are hidden, the class is predicting
+                self._session.run()
+        self._follow_board()
+
+    def _action(self, name: str) -> QPushButton:
+        """Only the run's own commands: a lesson from a stranger must not open or save anything."""
+        commands = self._session.commands
+        action = button(name.replace("_", " ").capitalize(), lambda: commands[name].trigger())
+        action.setEnabled(name in ACTIONS and name in commands)
+        if action.isEnabled():
+            action.setToolTip(commands[name].toolTip())
+        return action

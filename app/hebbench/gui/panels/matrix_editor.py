@@ -1,0 +1,133 @@
+"""A table for a matrix: typed over, pasted into, and grown a row or a column at a time."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMenu, QTableView, QToolButton
+
+from hebbench.data import parse_cells, select
+from hebbench_components.core import BoardError, Floats
+
+from .editors import Editor, typed_number
+from .layouts import column, hint, row
+
+Index = QModelIndex | QPersistentModelIndex
+_MOST_ROWS_SHOWN = 6
+_TOP = QModelIndex()
+
+
+class _Cells(QAbstractTableModel):
+    typed = Signal(int, int, str)
+
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.array: Floats = np.empty((0, 0))
+
+    def show(self, array: Floats) -> None:
+        if array.shape != self.array.shape:
+            self.beginResetModel()
+            self.array = array
+            self.endResetModel()
+        else:
+            self.array = array
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return len(self.array) if self.array.size else 0
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return int(self.array.shape[1])
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        value = float(self.array[index.row(), index.column()])
+        if role == Qt.ItemDataRole.DisplayRole:
+            return f"{value:.4g}"
+        if role == Qt.ItemDataRole.EditRole:
+            return repr(value).removesuffix(".0")
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        self.typed.emit(index.row(), index.column(), str(value))
+        return True
+
+
+class MatrixEditor(Editor):
+    """A matrix whose shape the wires decide is not `resizable`."""
+
+    refused = Signal(str)
+    inline = False
+
+    def __init__(self, *, resizable: bool) -> None:
+        super().__init__()
+        self.table = QTableView()
+        self._cells = _Cells(self.table)
+        self._cells.typed.connect(self._type)
+        self.table.setModel(self._cells)
+        self.table.setTabKeyNavigation(False)
+        self.table.setMinimumWidth(60)
+        self._shape = hint()
+        self.menu = QMenu(self)
+        if resizable:
+            for axis, word in enumerate(("row", "column")):
+                self.menu.addAction(f"Add a {word}", lambda axis=axis: self._grow(axis))
+                self.menu.addAction(f"Remove this {word}", lambda axis=axis: self._shrink(axis))
+            self.menu.addSeparator()
+        self.menu.addAction("Copy all", self._copy)
+        self.menu.addAction("Paste over all", self._paste)
+        self.menu.addAction("Clear", lambda: self.proposed.emit(()))
+        more = QToolButton(text="Change  ", autoRaise=True)
+        more.setMenu(self.menu)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        within = Qt.ShortcutContext.WidgetShortcut
+        QShortcut(QKeySequence.StandardKey.Copy, self.table, self._copy, context=within)
+        QShortcut(QKeySequence.StandardKey.Paste, self.table, self._paste, context=within)
+        self.setLayout(column(self.table, row(self._shape, more), spacing=0))
+        self.setFocusProxy(self.table)
+
+    def show_value(self, value: Floats) -> None:
+        self._cells.show(value)
+        rows, columns = value.shape
+        self._shape.say(f"{rows:,} × {columns:,}" if value.size else "None given")
+        line, metrics = self.fontMetrics().height() + 6, self.fontMetrics()
+        self.table.verticalHeader().setMinimumSectionSize(line)
+        self.table.verticalHeader().setDefaultSectionSize(line)
+        self.table.horizontalHeader().setDefaultSectionSize(metrics.horizontalAdvance("-0.088888 "))
+        self.table.setFixedHeight((min(rows, _MOST_ROWS_SHOWN) + 1) * line + 16)
+        self.table.setVisible(bool(value.size))
+        self.table.viewport().update()
+
+    def _type(self, row: int, column: int, text: str) -> None:
+        number = typed_number(text)
+        if isinstance(number, str):
+            self.refused.emit(f"Row {row + 1}, column {column + 1}: {text!r} is not a number.")
+            return
+        changed = self._cells.array.copy()
+        changed[row, column] = float(str(number))
+        self.proposed.emit(changed)
+
+    def _grow(self, axis: int) -> None:
+        array = self._cells.array
+        padding = [(0, int(axis == 0)), (0, int(axis == 1))]
+        self.proposed.emit(np.pad(array, padding) if array.size else [[0.0]])
+
+    def _shrink(self, axis: int) -> None:
+        current = self.table.currentIndex()
+        if self._cells.array.size:
+            place = (current.row(), current.column())[axis]  # -1, the last, if there is none
+            self.proposed.emit(np.delete(self._cells.array, place, axis))
+
+    def _copy(self) -> None:
+        lines = ("\t".join(map(repr, line)) for line in self._cells.array.tolist())
+        QGuiApplication.clipboard().setText("\n".join(lines))
+
+    def _paste(self) -> None:
+        try:
+            self.proposed.emit(select(parse_cells(QGuiApplication.clipboard().text())).inputs)
+        except BoardError as error:
+            self.refused.emit(str(error).partition(" Correct it")[0])
