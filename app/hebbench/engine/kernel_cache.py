@@ -1,8 +1,7 @@
-"""Compile a kernel once, keep it on disk, and give its address.
+"""Compile a kernel once, keep it on disk, and load it from there without starting numba.
 
-Every compiled kernel is `void (int64 *words, int64 n)`. A generated wrapper unpacks the words
-into the arrays and numbers that the plain Python function takes. numba caches only what has a
-file, so the wrapper is written to the cache folder under the hash of all that it depends on.
+A file is named by the hash of all that it depends on, and begins with the hash of what it holds.
+One that is missing, damaged or cannot be written only costs the time to compile again.
 """
 
 import contextlib
@@ -11,24 +10,35 @@ import hashlib
 import importlib.metadata
 import inspect
 import os
-import sys
-import threading
 import types
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
+import msgspec
 import platformdirs
 
 from hebbench.model.files import write_atomically
-from hebbench_components.core.kernels import HELPERS, GeneratedKernel, Kernel
+from hebbench_components.core.kernels import Kernel, LaneKernel
 
-# Sums may be reordered and fused, which vectorises them; inf and NaN keep their meaning.
-_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-_compiled: dict[tuple[Kernel, tuple[str, ...]], Any] = {}
-_registered: set[Callable[..., Any]] = set()
-_lock = threading.RLock()
+from . import native, translation, walk
+from .translation import Kinds
+
+_DIGEST_BYTES = 32
+
+
+class Compiled(NamedTuple):
+    name: str  # of the function in `bitcode`
+    address: int  # of its entry for the walk
+    bitcode: bytes
+
+
+class _Stored(NamedTuple):
+    built: native.Built
+    bitcode: bytes
+
+
+_compiled: dict[tuple[Kernel, Kinds], Compiled] = {}
 
 
 @functools.cache
@@ -39,101 +49,106 @@ def cache_folder() -> Path:
 
 @functools.cache
 def parameters_of(kernel: Kernel) -> tuple[str, ...]:
-    if isinstance(kernel, GeneratedKernel):
+    if isinstance(kernel, LaneKernel):
         return kernel.parameters
     return tuple(inspect.signature(kernel).parameters)
 
 
-def address_of(kernel: Kernel, kinds: tuple[str, ...]) -> int:
-    """`kinds` has, for each parameter, "n", "int", "float", or an array's "dtype/dimensions"."""
-    compiled = _compiled.get((kernel, kinds))
-    if compiled is None:
-        with _lock:
-            compiled = _compiled.get((kernel, kinds)) or _compile(kernel, kinds)
-            _compiled[kernel, kinds] = compiled
-    return int(compiled.address)
+def compiled(kernel: Kernel, kinds: Kinds) -> Compiled:
+    if (kernel, kinds) not in _compiled:
+        with native.lock:
+            if (kernel, kinds) not in _compiled:
+                _compiled[kernel, kinds] = _compile(kernel, kinds)
+    return _compiled[kernel, kinds]
 
 
-def _wrapper(kinds: tuple[str, ...]) -> str:
-    arguments, at = [], 0
-    for kind in kinds:
-        dtype, _, dimensions = kind.partition("/")
-        if dimensions:
-            shape = "".join(f"words[{at + 1 + axis}], " for axis in range(int(dimensions)))
-            arguments.append(f"array_at(words[{at}], ({shape}), np.{dtype})")
-            at += 1 + int(dimensions)
-        elif kind == "n":
-            arguments.append("n")
+@functools.cache
+def walk_address() -> int:
+    def make() -> _Stored:
+        return _Stored(native.build(walk.WALK, (), "walk"), b"")
+
+    with native.lock:
+        return _loaded(_name("walk"), "walk", make)[0]
+
+
+def _compile(kernel: Kernel, kinds: Kinds) -> Compiled:
+    if isinstance(kernel, LaneKernel):
+        text, lasts = translation.from_lanes(kernel, kinds), True
+        name = _name(text)
+    else:
+        files = sorted(set(_source_files(kernel)))
+        # A function typed at a prompt, or made by another, is not fixed by the text of its file.
+        lasts = "<" not in kernel.__qualname__ and all(Path(file).is_file() for file in files)
+        identity = [*map(_file_digest, files)] if lasts else id(kernel)
+        name = _name(kernel.__module__, kernel.__qualname__, kinds, identity)
+
+    def make() -> _Stored:
+        if isinstance(kernel, LaneKernel):
+            bitcode = native.bitcode(text, "kernel", name)
         else:
-            arguments.append(f"as_float(words[{at}])" if kind == "float" else f"words[{at}]")
-            at += 1
-    return (
-        "def entry(words, n):\n    body(\n"
-        + "".join(f"        {a},\n" for a in arguments)
-        + "    )\n"
-    )
+            bitcode = native.bitcode(*translation.from_python(kernel, kinds), name)
+        return _Stored(native.build(walk.entry(name, kinds), [bitcode], f"{name}_entry"), bitcode)
+
+    return Compiled(name, *_loaded(name, f"{name}_entry", make, lasts))
+
+
+def _name(*dependencies: object) -> str:
+    ours = [_file_digest(str(module.__file__)) for module in (native, translation, walk)]
+    everything = (dependencies, ours, native.processor(), native.compiler_version())
+    return "kernel_" + hashlib.sha256(repr(everything).encode()).hexdigest()[:24]
+
+
+_by_name: dict[str, tuple[int, bytes]] = {}
+
+
+def _loaded(
+    name: str, function: str, make: Callable[[], _Stored], lasts: bool = True
+) -> tuple[int, bytes]:
+    """The function's address, and the bitcode that is stored with it."""
+    if name not in _by_name:
+        path = cache_folder() / f"{name}.bin"
+        stored = _read(path) if lasts else None
+        if stored is None:
+            stored = make()
+            # numba refers to some large constants by their address in this process.
+            if lasts and b"numba.dynamic.globals" not in stored.bitcode:
+                _write(path, stored)
+        if not all(map(native.is_known, stored.built.imports)):
+            translation.start_numba()
+        _by_name[name] = native.load(stored.built, function), stored.bitcode
+    return _by_name[name]
+
+
+def _seal(path: Path, content: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + content).digest()
+
+
+def _read(path: Path) -> _Stored | None:
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        whole = path.read_bytes()
+        if whole[:_DIGEST_BYTES] == _seal(path, content := whole[_DIGEST_BYTES:]):
+            return msgspec.msgpack.decode(content, type=_Stored)
+    return None
+
+
+def _write(path: Path, stored: _Stored) -> None:
+    content = msgspec.msgpack.encode(stored)
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, _seal(path, content) + content)
 
 
 def _source_files(function: Callable[..., Any]) -> Iterator[str]:
-    yield function.__code__.co_filename
-    for name in function.__code__.co_names:
-        used = function.__globals__.get(name)
-        if inspect.isfunction(used) and used is not function:
-            yield from _source_files(used)
+    """Its own file, and those of the functions that it calls."""
+    waiting, seen = [function], set()
+    while waiting:
+        if (function := waiting.pop()) not in seen:
+            seen.add(function)
+            yield function.__code__.co_filename
+            used = (function.__globals__.get(name) for name in function.__code__.co_names)
+            waiting += [value for value in used if isinstance(value, types.FunctionType)]
 
 
 @functools.cache
 def _file_digest(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
-
-
-def _compile(kernel: Kernel, kinds: tuple[str, ...]) -> Any:
-    # Importing numba takes a third of a second, which `import hebbench` should not pay.
-    import numba
-    from numba.extending import register_jitable
-
-    from . import intrinsics
-
-    for function in set(HELPERS) - _registered:
-        register_jitable(**_OPTIONS)(function)
-        _registered.add(function)
-
-    files = [__file__, intrinsics.__file__]
-    if isinstance(kernel, GeneratedKernel):
-        source = f"{kernel.source}\n\n\n{_wrapper(kinds)}"
-        files += [file for used in kernel.helpers for file in _source_files(used)]
-    else:
-        source = f"# {kernel.__module__}.{kernel.__qualname__}\n{_wrapper(kinds)}"
-        files += _source_files(kernel)
-    cacheable = all(Path(file).is_file() for file in files)
-    digests = sorted({_file_digest(file) for file in files}) if cacheable else [str(id(kernel))]
-    name = "kernel_" + hashlib.sha256("".join([source, *digests]).encode()).hexdigest()[:20]
-    path = cache_folder() / f"{name}.py"
-
-    module = sys.modules[name] = types.ModuleType(name)
-    names = vars(module)
-    names.update(np=np, array_at=intrinsics.array_at, as_float=intrinsics.as_float)
-    if isinstance(kernel, GeneratedKernel):
-        names.update({used.__name__: used for used in kernel.helpers})
-    # What runs is the text in memory. The file only gives numba's cache something to hang on.
-    exec(compile(source, str(path), "exec"), names)
-    names["body"] = numba.njit(inline="always", **_OPTIONS)(names.get("kernel", kernel))
-
-    def build(cache: bool) -> Any:
-        return numba.cfunc(intrinsics.SIGNATURE, cache=cache, _nrt=False, **_OPTIONS)(
-            names["entry"]
-        )
-
-    if cacheable:
-        try:
-            if not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(path, source.encode())
-            return build(cache=True)
-        except numba.core.errors.NumbaError:
-            raise
-        except Exception:  # the cache is read-only or damaged, and unpickling raises anything
-            with contextlib.suppress(OSError):
-                for entry in path.parent.glob(f"__pycache__/{name}.*"):
-                    entry.unlink()
-    return build(cache=False)

@@ -1,36 +1,38 @@
-"""The one compiled loop: for each sample, call each kernel in the table. It holds no GIL."""
+"""A buffer with a program loaded into it."""
 
-import ctypes
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hebbench_components.core import Floats
+from hebbench_components.core.kernels import in_lanes
+from hebbench_components.core.lanes import Code, Index, Memory
 
-from .kernel_cache import address_of
+from .calls import Calls, InBuffer
+from .loops import loop_for
 from .planning import SAMPLE_NUMBER
-from .program import LINE, Calls, Program, Slot
+from .program import LINE, Program, Slot
 
 
-def record(signal: Floats, tape: Floats, first: int, n: int) -> None:
-    row = np.uint64(n - first)
-    for i in range(len(signal)):
-        tape[row, i] = signal[i]
+@in_lanes
+def record(code: Code, signal: Memory, tape: Memory, first: Index, n: Index) -> None:
+    for i in code.spans(signal.shape[0]):
+        tape[n - first, i] = signal[i]
 
 
-@functools.cache
-def _walker() -> Callable[[int, int], None]:
-    from .walk import walk
+class _Player:
+    """Calls at one buffer's address."""
 
-    address = address_of(walk, ("int64/1", "n", "int"))
-    return ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(address)
+    def __init__(self, calls: Calls, address: int) -> None:
+        self._calls, self._address, self._table = calls, address, calls.at(address)
+        self._loop = loop_for(calls.layout)
+
+    def play(self, first: int, stop: int) -> None:
+        if self._calls.layout:
+            self._loop.play(self._calls, self._address, self._table, first, stop)
 
 
 class Machine:
-    """A buffer with a program loaded into it."""
-
     def __init__(self, program: Program, values: Floats) -> None:
         self.program = program
         room = np.empty(program.size + LINE)
@@ -38,19 +40,23 @@ class Machine:
         self.values = room[skip : skip + program.size]
         self.values[:] = values
         self._address = self.values.ctypes.data
-        self._table = program.calls.at(self._address)
+        self._samples = _Player(program.calls, self._address)
+        self._settling = _Player(program.settling, self._address)
 
     def play(self, first: int, stop: int, tapes: Sequence[tuple[Slot, Floats]] = ()) -> None:
         """Play samples first to stop - 1. Row k of a tape gets its slot just before first + k."""
-        table: NDArray[np.int64] = self._table
+        player = self._samples
         if tapes:
-            recorders = Calls(
-                (record, (Slot(slot.offset, (slot.size,)), tape, first, SAMPLE_NUMBER))
+            calls = self.program.calls
+            if any(slot.offset < self.program.state_size for slot, _ in tapes):
+                calls += self.program.settling
+            recorders = Calls.of(
+                (record, (InBuffer(slot.offset, (slot.size,)), tape, first, SAMPLE_NUMBER))
                 for slot, tape in tapes
             )
-            table = np.concatenate([recorders.at(self._address), table])
-        words = (ctypes.c_int64 * 3)(table.ctypes.data, len(table), stop)
-        _walker()(ctypes.addressof(words), first)
+            player = _Player(recorders + calls, self._address)
+        player.play(first, stop)
+        self._settling.play(stop, stop + 1)
 
     def is_finite(self) -> bool:
         return bool(np.isfinite(self.values[: self.program.state_size]).all())

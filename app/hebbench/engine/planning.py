@@ -44,12 +44,14 @@ class Planner:
         planned = [self.plans[key] for key in analysis.order if only is None or key in only]
         for plan in planned:
             plan.make()
-        self.steps = [
+        steps = [
             step
             for stage in Stage
             for plan in (planned[::-1] if stage == Stage.BACKWARD else planned)
             for step in plan.steps.get(stage, ())
         ]
+        self.steps = [step for step in steps if step.stage != Stage.SETTLE]
+        self.settling = steps[len(self.steps) :]
 
 
 class _Plan:

@@ -1,19 +1,17 @@
 """A board made ready to run: where each value lives in one buffer, and a table of kernel calls."""
 
 import math
-import struct
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hebbench.model.analysis import Analysis
 from hebbench_components.core import BoardError, Floats, Ref
 from hebbench_components.core.errors import suggest
-from hebbench_components.core.kernels import Argument, Kernel
+from hebbench_components.core.kernels import Argument
 
-from .kernel_cache import address_of
+from .calls import Calls, InBuffer
 from .planning import SAMPLE_NUMBER, Planner, Unpack
 
 LINE = 8  # numbers in a 64-byte cache line; each slot starts on one
@@ -35,46 +33,6 @@ class Slot(NamedTuple):
     def read(self, values: Floats) -> Floats:
         """As users see it."""
         return self.unpack(self.view(values)) if self.unpack else self.view(values)
-
-
-class Calls:
-    """Records of [kernel address, record length, argument words...], for any buffer's address."""
-
-    def __init__(self, calls: Iterable[tuple[Kernel, Sequence[Argument | Slot]]]) -> None:
-        words: list[int] = []
-        in_buffer: list[int] = []
-        self._arrays = []  # the words hold their addresses, so they must stay alive
-        for kernel, arguments in calls:
-            first, kinds = len(words), []
-            words += [0, 0]
-            for argument in arguments:
-                if isinstance(argument, Slot):
-                    in_buffer.append(len(words))
-                    words += [8 * argument.offset, *argument.shape]
-                    kinds.append(f"float64/{len(argument.shape)}")
-                elif isinstance(argument, np.ndarray):
-                    array = np.ascontiguousarray(argument)
-                    self._arrays.append(array)
-                    words += [array.ctypes.data, *array.shape]
-                    kinds.append(f"{array.dtype.type.__name__}/{array.ndim}")
-                elif isinstance(argument, float):
-                    words += struct.unpack("q", struct.pack("d", argument))
-                    kinds.append("float")
-                elif isinstance(argument, int):
-                    words.append(argument)
-                    kinds.append("int")
-                elif argument is SAMPLE_NUMBER:
-                    kinds.append("n")
-                else:
-                    raise TypeError(f"a kernel takes numbers and arrays, not {argument!r}")
-            words[first : first + 2] = address_of(kernel, tuple(kinds)), len(words) - first
-        self._words = np.array(words, dtype=np.int64)
-        self._in_buffer = np.array(in_buffer, dtype=np.intp)
-
-    def at(self, buffer_address: int) -> NDArray[np.int64]:
-        words = self._words.copy()
-        words[self._in_buffer] += buffer_address
-        return words
 
 
 class Program:
@@ -99,17 +57,18 @@ class Program:
                 target = planner.aliases[target][0]
             if target in self.buffers:
                 self.slots[ref] = Slot(*self.slots[target][:2], unpack)
-        self.calls = Calls(
-            (step.kernel, [*map(self._placed, step.arguments)]) for step in self.steps
+        self.calls, self.settling = (
+            Calls.of((step.kernel, [*map(self._placed, step.arguments)]) for step in steps)
+            for steps in (planner.steps, planner.settling)
         )
 
-    def _placed(self, argument: Argument) -> Argument | Slot:
+    def _placed(self, argument: Argument) -> Argument | InBuffer:
         if not isinstance(argument, Ref) or argument is SAMPLE_NUMBER:
             return argument
         if argument not in self.slots:
             cause = f"its kernel asks for '{argument.name}', which is no port, setting or state"
             raise BoardError(f"{argument.key}: {cause}.")
-        return self.slots[argument]
+        return InBuffer(*self.slots[argument][:2])
 
     @property
     def states(self) -> dict[Ref, Slot]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from ..core import Component, Flag, Floats, Integer, Number, Plan, Site, Stage
+from ..core.kernels import in_lanes
+from ..core.lane_functions import logistic, tanh
+from ..core.lanes import Code, Memory
 from ..core.learning import Learning
 from ..core.rules import parse_rule
 from ..synapses.base import Synapse
@@ -78,9 +79,10 @@ class TanhAxon(Axon):
     equation = r"y_i = \tanh x_i"
 
     @staticmethod
-    def forward(x: Floats, y: Floats) -> None:
-        for i in range(len(y)):
-            y[i] = np.tanh(x[i])
+    @in_lanes
+    def forward(code: Code, x: Memory, y: Memory) -> None:
+        for i in code.spans(y.shape[0]):
+            y[i] = tanh(x[i])
 
     @staticmethod
     def backward(y: Floats, error: Floats, input_error: Floats) -> None:
@@ -96,9 +98,10 @@ class SigmoidAxon(Axon):
     equation = r"y_i = \frac{1}{1 + e^{-x_i}}"
 
     @staticmethod
-    def forward(x: Floats, y: Floats) -> None:
-        for i in range(len(y)):
-            y[i] = 1.0 / (1.0 + np.exp(-x[i]))
+    @in_lanes
+    def forward(code: Code, x: Memory, y: Memory) -> None:
+        for i in code.spans(y.shape[0]):
+            y[i] = logistic(x[i])
 
     @staticmethod
     def backward(y: Floats, error: Floats, input_error: Floats) -> None:

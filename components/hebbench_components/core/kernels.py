@@ -1,9 +1,10 @@
 """What a component hands to the engine: steps, each a kernel with its arguments.
 
-A kernel is a plain function of loops over arrays. The engine compiles it with numba, so nothing
-here imports numba.
+A kernel is a plain function of loops over arrays, which the engine compiles with numba; nothing
+here imports numba. The few that do most of the arithmetic are written in lanes (see lanes.py).
 """
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
 
-from .parameters import Floats
+from .lanes import Code, Memory
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,6 +33,7 @@ class Stage(IntEnum):
     RATE = 2
     UPDATE = 3
     APPLY = 4
+    SETTLE = 5  # only before the state is read: finishes what was put off until the next sample
 
 
 class Ref(NamedTuple):
@@ -45,23 +47,28 @@ class Ref(NamedTuple):
 
 
 @dataclass(frozen=True)
-class GeneratedKernel:
-    """The source of a function named `kernel`, written by us from a checked formula."""
+class LaneKernel:
+    """`write` takes a `Code`, and a stand-in for each of the parameters by name."""
 
+    write: Callable[..., None]
     parameters: tuple[str, ...]
-    source: str
-    helpers: tuple[Callable[..., Any], ...] = ()  # the functions that it calls by name
 
 
-Kernel: TypeAlias = Callable[..., None] | GeneratedKernel
+def in_lanes(write: Callable[..., None]) -> LaneKernel:
+    return LaneKernel(write, tuple(inspect.signature(write).parameters)[1:])
+
+
+Kernel: TypeAlias = Callable[..., None] | LaneKernel
 Argument: TypeAlias = Ref | NDArray[Any] | float | int
 
 
-def copy(x: Floats, y: Floats) -> None:
-    for i in range(len(y)):
+@in_lanes
+def copy(code: Code, x: Memory, y: Memory) -> None:
+    for i in code.spans(y.shape[0]):
         y[i] = x[i]
 
 
-def add(a: Floats, b: Floats, y: Floats) -> None:
-    for i in range(len(y)):
+@in_lanes
+def add(code: Code, a: Memory, b: Memory, y: Memory) -> None:
+    for i in code.spans(y.shape[0]):
         y[i] = a[i] + b[i]

@@ -1,15 +1,20 @@
 """The stages that follow every rule: mask, batch, momentum, add, normalise rows, clip."""
 
+import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from .component import Plan
-from .kernels import Argument, Ref, Stage
+from .kernels import Argument, Ref, Stage, copy, in_lanes
+from .lanes import Code, Memory, Total
+from .matrix_kernels import LARGE, row_blocks
 from .parameters import Floats
-from .rule_kernels import NARROW, rule_kernel
+from .rule_kernels import REBUILT, Timing, rule_kernel
 from .rules import Rule
+
+# Rules over these terms need nothing that is computed later in the sample.
+_LOCAL_TERMS = frozenset({"eta", "w", "x", "y", *REBUILT})
 
 
 @dataclass(frozen=True)
@@ -36,25 +41,42 @@ class Learning:
         """Whether changes are gathered before they reach the weights."""
         return self.batch > 1 or self.momentum != 0 or self.shared
 
-    def plan(self, plan: Plan, *, with_forward: bool = False) -> None:
+    def timing(self, plan: Plan) -> Timing:
+        """For a synapse whose output is weights @ input: can one pass over them do both jobs?"""
+        site = plan.site
+        if self.staged or site.lends_weights:
+            return Timing.AFTERWARDS
+        alone = not (site.supervised or site.wired - {"input", "output"})
+        if alone and self.rule.terms <= _LOCAL_TERMS:
+            return Timing.WITH_OUTPUT
+        can_wait = not (self.rule.terms & REBUILT or self.normalise or self.limit)
+        large = self.shape[0] * self.shape[1] > LARGE
+        return Timing.WITH_NEXT_OUTPUT if can_wait and large else Timing.AFTERWARDS
+
+    def plan(self, plan: Plan, timing: Timing = Timing.AFTERWARDS) -> None:
+        """At any other `timing`, this computes the synapse's output too."""
         plan.describe(self)
         arguments: dict[str, Argument] = dict(self.terms)
         for index, name in enumerate(self.rule.constants):
             arguments[f"constant{index}"] = self.constants[name]
-        for name in sorted(self.rule.terms & {"x_hat", "x_hat_upto"}):
+        for name in sorted(self.rule.terms & REBUILT):
             arguments[name] = plan.signal(name, plan.site.sizes["input"])
         w = self.terms["w"]
         if self.staged:
             plan.state("change", self.shape)
+        if timing == Timing.WITH_NEXT_OUTPUT:
+            arguments |= self._keep_terms(plan)
+            plan.step(Stage.SETTLE, rule_kernel(self.rule, Timing.IF_DUE), **arguments)
         kernel = rule_kernel(
             self.rule,
+            timing,
             into_change=self.staged,
-            with_forward=with_forward,
-            narrow=with_forward and self.shape[1] <= NARROW,
             sparse=self.sparse,
             triangular=self.triangular,
         )
-        plan.step(Stage.FORWARD if with_forward else Stage.UPDATE, kernel, **arguments)
+        plan.step(
+            Stage.UPDATE if timing == Timing.AFTERWARDS else Stage.FORWARD, kernel, **arguments
+        )
         if self.staged:
             plan.state("velocity", self.shape)
             plan.state("gathered", (1,))
@@ -63,6 +85,15 @@ class Learning:
             plan.step(Stage.APPLY, normalise_rows, w=w)
         if self.limit:
             plan.step(Stage.APPLY, clip, w=w, limit=self.limit)
+
+    def _keep_terms(self, plan: Plan) -> dict[str, Ref]:
+        """Copies of the terms, which the next sample would overwrite before its pass."""
+        kept, sources = {}, {**self.terms, "due": plan.signal("one", 1, 1.0, fixed=True)}
+        sizes = {"due": 1, "eta": 1, "x": self.shape[1], "x_mean": self.shape[1]}
+        for name in sorted({"due", *self.rule.terms} - {"w"}):
+            kept[name] = plan.signal(f"{name}:kept", sizes.get(name, self.shape[0]))
+            plan.step(Stage.UPDATE, copy, x=sources[name], y=kept[name])
+        return kept
 
 
 def apply_change(
@@ -80,16 +111,19 @@ def apply_change(
                 change[i, j] = 0.0
 
 
-def normalise_rows(w: Floats) -> None:
-    for i in range(w.shape[0]):
-        power = 0.0
-        for j in range(w.shape[1]):
-            power += w[i, j] * w[i, j]
-        if power > 0.0:
+@in_lanes
+def normalise_rows(code: Code, w: Memory) -> None:
+    for (i,) in row_blocks(w, heights=(1,)):
+        total = Total(code)
+        for c in code.spans(w.shape[1]):
+            total.add(w[i, c] * w[i, c])
+        power = total.value()
+        with code.when(0.0, power):
             # Squares that overflow must show as a divergence, not as a row of zeros.
-            scale = 1.0 / np.sqrt(power) if power < np.inf else np.nan
-            for j in range(w.shape[1]):
-                w[i, j] *= scale
+            scale = code.spread(1.0) / code.call("sqrt", power)
+            scale = power.if_above(sys.float_info.max, math.nan, scale)
+            for c in code.spans(w.shape[1]):
+                w[i, c] *= scale
 
 
 def clip(w: Floats, limit: float) -> None:

@@ -9,29 +9,13 @@ from ..core import INPUT, Array, Choice, Component, Flag, Floats, Integer, Numbe
 from ..core.draws import uniform_table
 from ..core.kernels import Ref, Stage
 from ..core.learning import Learning
+from ..core.matrix_kernels import multiply as multiply
+from ..core.matrix_kernels import multiply_transposed as multiply_transposed
+from ..core.rule_kernels import Timing
 from ..core.rules import Rule, parse_rule
 
 STEP_SIZE = Port("step_size", "A Scheduler here multiplies the step size.", late=True)
 DESIRED = Port("desired", "A target for the output.", late=True)
-# Rules over these terms need nothing that is computed later in the sample.
-_LOCAL_TERMS = frozenset({"eta", "w", "x", "y", "x_hat", "x_hat_upto"})
-
-
-def multiply(w: Floats, x: Floats, y: Floats) -> None:
-    for i in range(w.shape[0]):
-        total = 0.0
-        for j in range(w.shape[1]):
-            total += w[i, j] * x[j]
-        y[i] = total
-
-
-def multiply_transposed(w: Floats, x: Floats, y: Floats) -> None:
-    for j in range(w.shape[1]):
-        y[j] = 0.0
-    for i in range(w.shape[0]):
-        factor = x[i]
-        for j in range(w.shape[1]):
-            y[j] += factor * w[i, j]
 
 
 def scale_step(base: float, factor: Floats, eta: Floats) -> None:
@@ -200,10 +184,7 @@ class Synapse(Adaptive):
             shared=any(not tied.component.value("frozen") for tied in plan.borrowers()),
             **self.learning_options(plan),
         )
-        # When nothing later in the sample reads the weights or feeds the rule, they can change
-        # during the forward pass.
-        alone = not (site.supervised or site.lends_weights or site.wired - {"input", "output"})
-        local = self.dense and learning.rule.terms <= _LOCAL_TERMS and not learning.staged
-        if not (alone and local):
+        timing = learning.timing(plan) if self.dense else Timing.AFTERWARDS
+        if timing == Timing.AFTERWARDS:
             self.plan_output(plan, terms["w"])
-        learning.plan(plan, with_forward=alone and local)
+        learning.plan(plan, timing)

@@ -1,0 +1,131 @@
+"""From LLVM's text to code that this processor runs. Only this module speaks to LLVM."""
+
+import contextlib
+import functools
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+# A process must not fork while another thread is inside the compiler.
+lock = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+    )
+
+
+class Built(NamedTuple):
+    machine_code: bytes
+    imports: tuple[str, ...]  # what it needs from the process
+
+
+@functools.cache
+def _llvm() -> Any:
+    from llvmlite import binding
+
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    return binding
+
+
+@functools.cache
+def processor() -> tuple[str, str, str]:
+    """The system, the processor's name and its features."""
+    llvm, features = _llvm(), ""
+    with contextlib.suppress(RuntimeError):  # LLVM cannot list them on every system
+        features = llvm.get_host_cpu_features().flatten()
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+
+
+def compiler_version() -> str:
+    return str(_llvm().llvm_version_info)
+
+
+def has_fused_multiply_add() -> bool:
+    system, _, features = processor()
+    return "+fma" in features.split(",") or system.startswith(("arm64", "aarch64"))
+
+
+def _target() -> Any:
+    """With the options of numba's own just-in-time compiler."""
+    system, name, features = processor()
+    return (
+        _llvm()
+        .Target.from_triple(system)
+        .create_target_machine(
+            cpu=name,
+            features=features,
+            opt=3,
+            reloc="static" if system.startswith("x86") else "default",
+            codemodel="jitdefault",
+            jit=True,
+        )
+    )
+
+
+@functools.cache
+def _loader() -> Any:
+    return _llvm().create_mcjit_compiler(_llvm().parse_assembly(""), _target())
+
+
+@contextlib.contextmanager
+def _module(text: str, parts: Sequence[bytes], public: str) -> Iterator[tuple[Any, Any]]:
+    """The text with the parts linked in, and all but the `public` function ready to be inlined."""
+    llvm = _llvm()
+    with (
+        lock,
+        llvm.create_context() as context,
+        _target() as target,
+        llvm.parse_assembly(text, context) as module,
+    ):
+        module.triple, module.data_layout = processor()[0], str(target.target_data)
+        for part in parts:
+            module.link_in(llvm.parse_bitcode(part, context))
+        for value in (*module.functions, *module.global_variables):
+            if not value.is_declaration and value.name != public:
+                value.linkage = "internal"
+                if value.is_function:
+                    value.add_function_attribute("alwaysinline")
+        module.verify()
+        yield module, target
+
+
+def bitcode(text: str, function: str, name: str) -> bytes:
+    """A part for `build`, which offers only this function, as `name`."""
+    with _module(text, (), function) as (module, _):
+        module.get_function(function).name = name
+        return bytes(module.as_bitcode())
+
+
+def build(text: str, parts: Sequence[bytes], name: str) -> Built:
+    """Optimise the function `name`. No sum is reordered or fused, so its results stay the same."""
+    llvm = _llvm()
+    with _module(text, parts, name) as (module, target):
+        with (
+            llvm.create_pipeline_tuning_options(speed_level=3) as options,
+            llvm.create_pass_builder(target, options) as builder,
+            builder.getModulePassManager() as passes,
+        ):
+            passes.run(module, builder)
+        imports = tuple(
+            value.name
+            for value in (*module.functions, *module.global_variables)
+            if value.is_declaration and not value.name.startswith("llvm.")
+        )
+        return Built(target.emit_object(module), imports)
+
+
+def is_known(symbol: str) -> bool:
+    with lock:
+        _loader()
+        return bool(_llvm().address_of_symbol(symbol))
+
+
+def load(built: Built, name: str) -> int:
+    """The function's address. It stays loaded for good."""
+    with lock:
+        loader = _loader()
+        loader.add_object_file(_llvm().ObjectFileRef.from_data(built.machine_code))
+        loader.finalize_object()
+        return int(loader.get_function_address(name))
