@@ -44,6 +44,7 @@ _UNIT = 20  # the size of type in a drawing
 _INK = "#010203"  # stands for the colour, so that one drawing serves every theme
 _ENLARGED = 1.15  # the maths font is smaller to the eye than the text beside it
 _MACROS = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)(?![a-zA-Z])")
+_FENCES_AND_SUMS = re.compile(r"\\(?:(left|right)|(sum|prod)(?:\\(?:no)?limits)?)(?![a-zA-Z])")
 _MATHS = re.compile(r"\$\$(.+?)\$\$|\$(?!\s)((?:[^$\\]|\\.)+?)(?<!\s)\$(?!\d)", re.DOTALL)
 
 
@@ -75,6 +76,18 @@ def is_ready(latex: str, display: bool = True) -> bool:
     return (latex, display) in _drawings
 
 
+def _limits_aside(latex: str) -> str:
+    """Between \\left and \\right, ziamath makes a sum with only a lower limit 100 lines tall."""
+    depth = 0
+
+    def mend(found: re.Match[str]) -> str:
+        nonlocal depth
+        depth += {"left": 1, "right": -1}.get(found[1], 0)
+        return f"{{\\{found[2]}}}" if found[2] and depth > 0 else found[0]
+
+    return _FENCES_AND_SUMS.sub(mend, latex)
+
+
 def _typeset(latex: str, display: bool) -> Drawing | None:
     if not latex.strip() or len(latex) > MAX_LENGTH or _MACROS.search(latex):
         return None
@@ -86,7 +99,7 @@ def _typeset(latex: str, display: bool) -> Drawing | None:
 
     ziamath.config.svg2 = False  # Qt draws next to nothing of SVG 2
     try:
-        root = ziamath.Latex(latex, size=_UNIT, color=_INK, inline=not display)
+        root = ziamath.Latex(_limits_aside(latex), size=_UNIT, color=_INK, inline=not display)
         svg = root.svg()
         box = re.findall(r'viewBox="([^"]*)"', svg)[0]
         _, top, width, height = (float(number) / _UNIT for number in box.split())
