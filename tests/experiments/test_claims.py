@@ -198,3 +198,19 @@ def test_a_malformed_step_is_named(board, fields):
     board.lesson = Lesson(steps=(Step("fine"), Step("try", **fields)))
     with pytest.raises(BoardError, match=r"step 2: .*Did you mean"):
         validate(board)
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "text"),
+    [
+        ("145.68", "×", "145.7×"),
+        ("0.56", "°", "0.56°"),
+        ("70", "of 81", "70 of 81"),
+        ("10679.2", "", "10,679"),
+        ("2.44e6", "%", "2.4e6%"),
+        ("-0.0", "", "0"),
+    ],
+)
+def test_a_figure_is_short_and_carries_its_unit(board, value, unit, text):
+    board.claims = (Claim("So.", f"{value} < 1e9", unit=unit),)
+    assert check(board)[0].figure_text == text

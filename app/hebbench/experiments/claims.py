@@ -283,4 +283,4 @@ def _text(figure: float, unit: str) -> str:
     else:
         mantissa, _, exponent = f"{figure + 0.0:.4g}".partition("e")
         number = f"{float(mantissa):.2g}e{int(exponent)}" if exponent else mantissa
-    return number + unit if unit in ("", "°", "%") else f"{number} {unit}"
+    return number + unit if unit in ("", "°", "%", "×") else f"{number} {unit}"
