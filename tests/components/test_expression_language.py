@@ -124,6 +124,15 @@ def test_expression_refusal_points_at_the_fault(text, position, cause):
         ("eta * x[0]", 7, "not arithmetic"),
         ("eta * w.T", 7, "not arithmetic"),
         ("eta * (y > 0)", 8, "not arithmetic"),
+        ("eta * (y if x else w)", 8, "not arithmetic"),
+        ("eta * (lambda: y)", 8, "not arithmetic"),
+        ("eta * (w := 1)", 8, "not arithmetic"),
+        ("eta * 'y'", 7, "not a number"),
+        ("eta * print(y)", 7, "no function 'print'"),
+        ("eta * np.sin(y)", 7, "only a listed function"),
+        ("eta * sin(x=y)", 7, "not arithmetic"),
+        ("eta * y; w", 8, "missing or extra"),
+        ("eta * y^2", 7, "** rather than ^"),
     ],
 )
 def test_formula_refusal_points_at_the_fault(text, position, cause):
