@@ -94,6 +94,13 @@ def learned_name(moment: Moment, key: str) -> str:
     return f"{key}.biases" if Ref(key, "biases") in moment.program.states else f"{key}.weights"
 
 
+def equation_of(moment: Moment, key: str) -> str:
+    """How this component learns, in LaTeX."""
+    if learned_name(moment, key).endswith(".biases"):
+        return "\\Delta b_i = \\eta \\, \\delta_i"
+    return moment.board[key].typeset(moment.program.analysis.sites[key])
+
+
 def worked_weight(simulation: Simulation, key: str, row: int, column: int) -> tuple[WorkedRow, int]:
     """The row that holds this weight, and its place in it. A tied weight is its owner's."""
     owner = owner_of(simulation.now, key)
@@ -118,9 +125,8 @@ def worked_row(simulation: Simulation, key: str, row: int = 0) -> WorkedRow:
         raise BoardError(f"{key} has no output {row + 1}.")
     connected = _connected(before, key, learning, row, weights.shape[1])
     formula = learning.rule.tree
-    equation = before.board[key].typeset(before.program.analysis.sites[key])
     if name.endswith(".biases"):
-        formula, equation = _BIAS_RULE, "\\Delta b_i = \\eta \\, \\delta_i"
+        formula = _BIAS_RULE
     elif len(weights) == 1 or row == 0:
         lone = {"x_hat_upto", "x_hat"} if len(weights) == 1 else {"x_hat_upto"}
         formula = replaced(formula, dict.fromkeys(lone, _OWN_SHARE))
@@ -139,7 +145,7 @@ def worked_row(simulation: Simulation, key: str, row: int = 0) -> WorkedRow:
         key,
         row,
         simulation.sample,
-        equation,
+        equation_of(before, key),
         weights[row].copy(),
         after,
         not np.array_equal(after, simulation.now.read(name)[row]),

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVB
 from hebbench.engine.feeds import Call, Feed, Request
 from hebbench.engine.simulation import Simulation
 from hebbench.experiments.formulas import number_text
+from hebbench_components.core import BoardError
 
 from .. import theme
 from ..session import Session
@@ -39,7 +40,10 @@ class _OccasionalFeed(Feed[Any]):
 
     def answer(self, simulation: Simulation, deadline: float) -> Any:
         if (began := time.perf_counter()) >= self._due:
-            self._answer = self._feed.answer(simulation, deadline)
+            try:
+                self._answer = self._feed.answer(simulation, deadline)
+            except BoardError as error:  # if it escaped, it would be tried again at every frame
+                self._answer = error
             work = time.perf_counter() - began
             self._due = began + max(_READABLE_SECONDS, _REST_PER_WORK * work)
         return self._answer
