@@ -91,22 +91,39 @@ def _module(text: str, parts: Sequence[bytes], public: str) -> Iterator[tuple[An
         yield module, target
 
 
+@contextlib.contextmanager
+def _passes(target: Any) -> Iterator[Any]:
+    with (
+        _llvm().create_pipeline_tuning_options(speed_level=3) as options,
+        _llvm().create_pass_builder(target, options) as builder,
+    ):
+        yield builder
+
+
 def bitcode(text: str, function: str, name: str) -> bytes:
-    """A part for `build`, which offers only this function, as `name`."""
-    with _module(text, (), function) as (module, _):
+    """A part for `build` that offers only this function, as `name`: tidied, with its loops as
+    they were written.
+    """
+    with (
+        _module(text, (), function) as (module, target),
+        _passes(target) as builder,
+        _llvm().create_new_module_pass_manager() as passes,
+    ):
         module.get_function(function).name = name
+        passes.add_always_inliner_pass()
+        passes.add_sroa_pass()
+        passes.add_sccp_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_aggressive_dce_pass()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.run(module, builder)
         return bytes(module.as_bitcode())
 
 
 def build(text: str, parts: Sequence[bytes], name: str) -> Built:
     """Optimise the function `name`. No sum is reordered or fused, so its results stay the same."""
-    llvm = _llvm()
     with _module(text, parts, name) as (module, target):
-        with (
-            llvm.create_pipeline_tuning_options(speed_level=3) as options,
-            llvm.create_pass_builder(target, options) as builder,
-            builder.getModulePassManager() as passes,
-        ):
+        with _passes(target) as builder, builder.getModulePassManager() as passes:
             passes.run(module, builder)
         imports = tuple(
             value.name

@@ -4,6 +4,7 @@ A kernel's `kinds` have, for each parameter, "n", "int", "float", or an array's 
 """
 
 import functools
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -87,4 +88,4 @@ def from_python(kernel: Callable[..., None], kinds: Kinds) -> tuple[str, str]:
             compiled = numba.cfunc(numba.void(*signature), _nrt=False, **_OPTIONS)(names["kernel"])
         finally:
             numba.config.OPT = level
-    return compiled.inspect_llvm(), compiled.native_name
+    return re.sub(r"\bnoinline\b", "nounwind", compiled.inspect_llvm()), compiled.native_name
