@@ -85,8 +85,9 @@ class TanhAxon(Axon):
             y[i] = tanh(x[i])
 
     @staticmethod
-    def backward(y: Floats, error: Floats, input_error: Floats) -> None:
-        for i in range(len(y)):
+    @in_lanes
+    def backward(code: Code, y: Memory, error: Memory, input_error: Memory) -> None:
+        for i in code.spans(y.shape[0]):
             input_error[i] = error[i] * (1.0 - y[i] * y[i])
 
 
@@ -104,8 +105,9 @@ class SigmoidAxon(Axon):
             y[i] = logistic(x[i])
 
     @staticmethod
-    def backward(y: Floats, error: Floats, input_error: Floats) -> None:
-        for i in range(len(y)):
+    @in_lanes
+    def backward(code: Code, y: Memory, error: Memory, input_error: Memory) -> None:
+        for i in code.spans(y.shape[0]):
             input_error[i] = error[i] * y[i] * (1.0 - y[i])
 
 

@@ -43,6 +43,9 @@ class Index:
     def __mul__(self, other: "Index | int") -> "Index":
         return self._with("mul nsw", other)
 
+    def __mod__(self, other: "Index | int") -> "Index":
+        return self._with("urem", other)
+
     def __and__(self, other: "Index | int") -> "Index":
         return self._with("and", other)
 
@@ -81,6 +84,9 @@ class Lanes:
 
     def __sub__(self, other: Operand) -> "Lanes":
         return self + -other
+
+    def __rsub__(self, other: float) -> "Lanes":
+        return -self + other
 
     def __mul__(self, other: Operand) -> "Lanes":
         return self._with("fmul", other)

@@ -115,8 +115,9 @@ class _Writer:
             j = given["sources"].index((rows[0], c)) if self.sparse else c
             values |= {name: given[name][j] for name in _BY_COLUMN if name in given}
             next_input = given["input"][c] if totals else None
+            weights = [w[i, c] for i in rows]
             for k, i in enumerate(rows):
-                values |= {"w": w[i, c], **by_row[k]}
+                values |= {"w": weights[k], **by_row[k]}
                 if "x_hat_upto" in given:
                     values["x_hat_upto"] += values["y"] * values["w"]
                 change = _evaluate(code, self.rule.tree, values)

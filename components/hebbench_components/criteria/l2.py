@@ -1,15 +1,17 @@
 from collections.abc import Mapping
 
-from ..core import INPUT, Component, Floats, Plan, Port, Site, Stage
+from ..core import INPUT, Component, Plan, Port, Site, Stage
+from ..core.kernels import in_lanes
+from ..core.lanes import Code, Memory, Total
 
 
-def compare(x: Floats, desired: Floats, error: Floats, cost: Floats) -> None:
-    total = 0.0
-    for i in range(len(x)):
-        difference = desired[i] - x[i]
-        error[i] = difference
-        total += difference * difference
-    cost[0] = 0.5 * total
+@in_lanes
+def compare(code: Code, x: Memory, desired: Memory, error: Memory, cost: Memory) -> None:
+    total = Total(code)
+    for i in code.spans(x.shape[0]):
+        error[i] = difference = desired[i] - x[i]
+        total.add(difference * difference)
+    cost[0] = total.value() * 0.5
 
 
 class L2Criterion(Component):

@@ -24,11 +24,14 @@ from ..core import (
     Texts,
 )
 from ..core.draws import shuffled
+from ..core.kernels import Kernel, in_lanes
+from ..core.lanes import Code, Index, Memory
 
 
-def play_in_order(rows: Floats, y: Floats, n: int) -> None:
-    row = np.uint64(n) % np.uint64(rows.shape[0])
-    for j in range(rows.shape[1]):
+@in_lanes
+def play_in_order(code: Code, rows: Memory, y: Memory, n: Index) -> None:
+    row = n % rows.shape[0]
+    for j in code.spans(y.shape[0]):
         y[j] = rows[row, j]
 
 
@@ -114,7 +117,7 @@ class TableSource(Component):
         return len(rows.inputs) if rows else None
 
     def plan(self, plan: Plan) -> None:
-        kernel = play_shuffled if self.order == "shuffled" else play_in_order
+        kernel: Kernel = play_shuffled if self.order == "shuffled" else play_in_order
         plan.step(Stage.FORWARD, kernel)
         if (targets := self.tables(plan.site).get("desired_rows")) is not None:
             plan.step(Stage.FORWARD, kernel, rows=targets, y=plan.ref("desired"))
