@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from oja_boards import ROWS, oja_board, oja_by_numpy
 
 import hebbench
+from oja_boards import ROWS, oja_board, oja_by_numpy
 
 FLOWERS = {"long": [1.0, 2.0, 3.0], "kind": ["b", "a", "b"], "wide": [4, 5, 6]}
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from oja_boards import oja_board, oja_by_numpy
 
 import hebbench
 from hebbench.experiments.ensembles import Ensemble, race
 from hebbench.model.sections import Experiment, Phase, Racer
+from oja_boards import oja_board, oja_by_numpy
 
 
 @pytest.mark.parametrize("samples", [0, 7, 1000, 10_001])

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from oja_boards import ROWS, oja_board, with_claims
 
 import hebbench
 from hebbench.experiments.homework import Assignment, submissions_in
 from hebbench.model.sections import Claim, Phase, Trying, Variant
+from oja_boards import ROWS, oja_board, with_claims
 
 ANSWER = np.linalg.eigh(ROWS.T @ ROWS).eigenvectors[:, -1:].T
 

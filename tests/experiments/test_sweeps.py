@@ -7,12 +7,12 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from oja_boards import ROWS, oja_board, oja_by_numpy
 
 import hebbench
 from hebbench.experiments.plans import Plan, spaced
 from hebbench.experiments.sweeps import Sweep
 from hebbench.model.sections import Measure
+from oja_boards import ROWS, oja_board, oja_by_numpy
 
 VARY = {"oja.step_size": [0.01, 0.1, 9.0], "data.order": ["sequential", "shuffled"]}
 MEASURES = {"angle": "angle(oja.weights, eigenvector(oja, 1))", "w": "oja.weights[0]"}

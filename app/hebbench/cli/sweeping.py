@@ -9,6 +9,7 @@ from hebbench.experiments.sweeps import Row, Sweep, as_table
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Experiment
 from hebbench_components.core import BoardError
+from hebbench_components.probes.base import named
 
 from . import values
 from .console import DONE, progress_bar, say, say_json, tell
@@ -64,7 +65,7 @@ def _asked_for(options: argparse.Namespace) -> Sweep:
     seeds = saved.seeds if options.seeds is None else options.seeds
     samples = saved.samples if options.samples is None else options.samples
     measures = values.measures(board, options.measure) or (
-        {saved.measure: saved.measure} if saved.measure else None
+        dict([named(saved.measure)]) if saved.measure else None
     )
     return Sweep(Plan(board, vary, seeds, samples), measures)
 

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hebbench.engine.simulation import Constants
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes, Experiment, Racer
 from hebbench_components.core import BoardError, Diverged, Floats
 
 from .batches import Check, Trial, in_batches, play_batch
 from .plans import Plan, Run, with_settings
+from .suggestions import curve_of
 
 POINTS = 250  # along a curve
 MAX_CHANNELS = 8  # kept of each expression
@@ -22,11 +24,22 @@ BAND = (10, 90)  # percentiles
 
 
 class Band(NamedTuple):
-    """Each is times x channels."""
-
     low: Floats
     median: Floats
     high: Floats
+
+
+def band_of(members: Floats) -> Band:
+    """The median, and the middle 80%, of the finite values along the first axis."""
+    # numpy's nanpercentile loops in Python over the other axes, which is too slow to draw live.
+    ranked = np.sort(np.where(np.isfinite(members), members, np.nan), axis=0)
+    last = np.maximum(np.isfinite(ranked).sum(axis=0) - 1, 0)
+    places = np.multiply.outer(np.array([BAND[0], 50, BAND[1]]) / 100, last)
+    below, above = (
+        np.take_along_axis(ranked, nearest(places).astype(int), axis=0)
+        for nearest in (np.floor, np.ceil)
+    )
+    return Band(*(below * (1 - places % 1) + above * (places % 1)))
 
 
 class Ensemble:
@@ -42,7 +55,9 @@ class Ensemble:
         seeds: int,
         samples: int,
         settings: Changes | None = None,
+        constants: Constants | None = None,
     ) -> None:
+        self._constants = dict(constants or {})
         self.settings, self.expressions = dict(settings or {}), list(expressions)
         try:
             board = with_settings(board, self.settings)
@@ -58,10 +73,10 @@ class Ensemble:
         self.curves = [np.full((seeds, len(self.times), width), np.nan) for width in widths]
         self.finished = np.zeros(seeds, dtype=bool)
         self.diverged = np.zeros(seeds, dtype=bool)
-        self._recorder = _Recorder(self.expressions, stride, samples, widths)
+        self._recorder = _Recorder(self.expressions, self._constants, stride, samples, widths)
 
     def _shapes(self, trial: Trial) -> list[tuple[int, ...]]:
-        return [np.shape(trial.value(text)) for text in self.expressions]
+        return [np.shape(trial.value(text, self._constants)) for text in self.expressions]
 
     def member(self, index: int) -> Run:
         return Run(self.settings, self.plan.seeds[index])
@@ -84,25 +99,14 @@ class Ensemble:
             pass
         return self
 
-    def band(self, expression: int = 0) -> Band:
-        """The median, and the middle 80%, of the members that are finite at each time."""
-        curves = self.curves[expression][self.finished]
-        if not len(curves):
-            return Band(*np.full((3, *curves.shape[1:]), np.nan))
-        # numpy's nanpercentile loops in Python over the times, which is too slow to draw live.
-        ranked = np.sort(np.where(np.isfinite(curves), curves, np.nan), axis=0)
-        last = np.maximum(np.isfinite(ranked).sum(axis=0) - 1, 0)
-        places = np.array([BAND[0], 50, BAND[1]])[:, None, None] / 100 * last
-        below, above = (
-            np.take_along_axis(ranked, nearest(places).astype(int), axis=0)
-            for nearest in (np.floor, np.ceil)
-        )
-        return Band(*(below * (1 - places % 1) + above * (places % 1)))
+    def band(self, expression: int = 0, channel: int | slice = slice(None)) -> Band:
+        return band_of(self.curves[expression][:, :, channel])
 
 
 @dataclass(frozen=True)
 class _Recorder:
     expressions: list[str]
+    constants: Constants
     stride: int
     samples: int
     widths: list[int]
@@ -115,15 +119,16 @@ class _Recorder:
                 flat = value.reshape(len(value), math.prod(value.shape[1:]))
                 part.append(flat[:, :width].copy())
 
+        texts, stop, diverged = self.expressions, self.samples + 1, False
         try:
-            for values in trial.scan_every(self.expressions, self.stride, self.samples + 1):
+            for values in trial.scan_every(texts, self.stride, stop, self.constants):
                 trial.check()
                 keep(values)
             if self.samples % self.stride:
-                keep(next(trial.scan(self.expressions, self.samples, self.samples + 1)).values)
+                keep(next(trial.scan(texts, self.samples, stop, self.constants)).values)
         except Diverged:
-            return [np.concatenate(part) for part in parts], True
-        return [np.concatenate(part) for part in parts], False
+            diverged = True
+        return [np.concatenate(part) for part in parts], diverged
 
 
 def race(board: Breadboard, experiment: Experiment) -> list[Ensemble]:
@@ -139,8 +144,8 @@ def race(board: Breadboard, experiment: Experiment) -> list[Ensemble]:
         if not (measure := racer.measure or experiment.measure):
             raise BoardError("a race needs a measure to plot.")
         try:
-            settings = experiment.set | racer.set
-            return Ensemble(board, [measure], experiment.seeds, experiment.samples, settings)
+            settings, text = experiment.set | racer.set, curve_of(board, measure).expression
+            return Ensemble(board, [text], experiment.seeds, experiment.samples, settings)
         except BoardError as error:
             cause = str(error).removeprefix(f"{board.origin}: ")
             raise board.error(f"{racer.label}: {cause}") from None

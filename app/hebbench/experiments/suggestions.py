@@ -1,0 +1,185 @@
+"""What is worth measuring, varying and racing on a board: the defaults of a new experiment."""
+
+import ast
+import contextlib
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from hebbench.model.board import Breadboard
+from hebbench.model.sections import Experiment, Racer
+from hebbench_components import component_types
+from hebbench_components.core import Array, BoardError, Choice, Flag, Integer, Number
+from hebbench_components.core.expressions import parse
+from hebbench_components.probes.base import Named, named
+from hebbench_components.probes.plots import Scope
+from hebbench_components.synapses.base import Synapse
+
+from .plans import TYPE, spaced, with_settings
+from .sweeps import samples_needed, synapses_of
+
+Kind = Literal["ensemble", "sweep", "race"]
+
+_USUAL_SAMPLES = 2000
+_USUAL_WORK = 2e9  # samples times weights, over all the runs: about a second
+_SEEDS = {"ensemble": 200, "sweep": 10, "race": 30}
+_SWEPT_VALUES = 16
+_RIVALS = ("OjaSynapse", "SangerSynapse", "NormalizedHebbSynapse", "ApexSynapse")
+
+
+def learners_of(board: Breadboard) -> list[str]:
+    """The synapses that learn, or else all that have weights."""
+    keys = synapses_of(board)
+    return [key for key in keys if not getattr(board[key], "frozen", True)] or keys
+
+
+def figure_of(board: Breadboard, text: str) -> Named:
+    """A measure as "name = expression", an expression, or the name of one of the board's own."""
+    name, expression = named(text)
+    own = board.measures.get(expression)
+    return Named(own.label if own and own.label and name == expression else name, expression)
+
+
+def curve_of(board: Breadboard, text: str) -> Named:
+    """As `figure_of`, for plotting against time: a board's measure gives what it reduces."""
+    name, expression = named(text)
+    own = board.measures.get(expression)
+    return Named(own.value if name == expression else name, own.value) if own else named(text)
+
+
+def shown_by(board: Breadboard, key: str) -> list[Named]:
+    """What a scope plots, apart from its theory."""
+    scope = board[key]
+    if not isinstance(scope, Scope):
+        return []
+    wires = [wire for wire in board.wires if wire.target == key and scope.theory == "none"]
+    wired = [Named(board.label(w.source), f"{w.source}.{w.source_port}") for w in wires]
+    own = [named(scope.expression)] if scope.expression else wired
+    return [*own, *map(named, scope.expressions)]
+
+
+def measures_for(board: Breadboard) -> list[str]:
+    """Measures to choose from, the lesson's own first."""
+    own = [name for name, measure in board.measures.items() if not measure.variant]
+    learners = learners_of(board)
+    angles = [
+        f"Angle to e1 (°) = angle({key}.weights[0], eigenvector({key}, 1))"
+        for key in learners
+        if _finds_axes(board, key)
+    ]
+    errors = [f"norm({key}.error)" for key, part in board.components.items() if part.makes_errors]
+    norms = [f"norm({key}.weights)" for key in learners]
+    plotted = [part.expression for key in board.probes for part in shown_by(board, key)]
+    return list(dict.fromkeys([*own, *_claimed(board), *angles, *errors, *norms, *plotted]))
+
+
+def _finds_axes(board: Breadboard, key: str) -> bool:
+    site = board.analysis().sites.get(key)
+    return (
+        board[key].type_name in (*_RIVALS, "HebbianSynapse")
+        and board.get(f"{key}.step_size") > 0
+        and site is not None
+        and site.sizes.get("input", 1) > 1
+        and "desired" not in site.wired
+    )
+
+
+def _claimed(board: Breadboard) -> Iterator[str]:
+    """The figures that the claims about the board as authored are judged by."""
+    for claim in board.claims:
+        with contextlib.suppress(BoardError):
+            test = parse(claim.test)
+            if claim.variant or claim.at is None or not isinstance(test.tree, ast.Compare):
+                continue
+            sides = map(test.part, (test.tree.left, *test.tree.comparators))
+            subject = next((side for side in sides if parse(side).names), "")
+            if subject and not board.measures.keys() & parse(subject).names:
+                yield subject
+
+
+def parameters_of(board: Breadboard) -> list[str]:
+    """What a sweep can vary, step sizes first."""
+    targets = [
+        f"{key}.{name}"
+        for key in board.analysis().order
+        for name, parameter in board[key].parameters.items()
+        if isinstance(parameter, Number | Integer | Choice | Flag) and name != "seed"
+    ]
+    first = [f"{key}.step_size" for key in learners_of(board)]
+    return sorted(targets, key=lambda target: target not in first)
+
+
+def values_for(board: Breadboard, target: str) -> tuple[Any, ...]:
+    key, name = board.locate(target)
+    parameter, now = board[key].parameters[name], board.get(target)
+    if isinstance(parameter, Choice):
+        return parameter.options
+    if not isinstance(parameter, Number | Integer):
+        return (False, True)
+    if name == "step_size" and 1e-100 < abs(now) < 1e100:
+        first, last = (float(f"{now * factor:.3g}") for factor in (0.1, 100))
+        return spaced(first, last, _SWEPT_VALUES, log=True)
+    low, high = parameter.slider
+    if isinstance(parameter, Integer):
+        return spaced(max(low, 1), high, 10, log=high > 100, whole=True)
+    return spaced(low, high, 11, log=parameter.log)
+
+
+def racer_from(board: Breadboard, key: str, kind: str = "") -> Racer:
+    """The synapse as it is now set, or with another rule in its place."""
+    synapse = with_settings(board, {f"{key}.{TYPE}": kind})[key] if kind else board[key]
+    settings = {f"{key}.{TYPE}": synapse.type_name, f"{key}.step_size": synapse.value("step_size")}
+    for name, value in synapse.settings.items():
+        if not isinstance(synapse.declared[name], Array):
+            settings[f"{key}.{name}"] = dict(value) if name == "constants" else value
+    return Racer(f"{synapse.title}, η = {synapse.value('step_size'):g}", settings)
+
+
+def rules_for(board: Breadboard, key: str) -> list[str]:
+    """The other types of synapse that could run in this one's place."""
+    found = []
+    for kind, rule in component_types().items():
+        if issubclass(rule, Synapse) and kind != board[key].type_name:
+            with contextlib.suppress(BoardError):
+                swapped = with_settings(board, {f"{key}.{TYPE}": kind})
+                if not swapped.analysis().blocking and not swapped[key].is_fitted:
+                    found.append(kind)
+    return found
+
+
+def _racers(board: Breadboard, key: str) -> tuple[Racer, ...]:
+    """Other rules if this is one for principal components, or else other step sizes."""
+    if _finds_axes(board, key):
+        several = (board.analysis().size(key, "output") or 1) > 1
+        # With one output, Sanger's rule and APEX are Oja's.
+        rivals = _RIVALS[:2] if several else (_RIVALS[0], _RIVALS[2], "HebbianSynapse")
+        kinds = [kind for kind in rules_for(board, key) if kind in rivals]
+        if kinds:
+            return tuple(racer_from(board, key, kind) for kind in ("", *kinds))
+    target = f"{key}.step_size"
+    steps = (float(f"{board.get(target) * factor:.3g}") for factor in (1, 1 / 3, 3))
+    return tuple(Racer(f"η = {step:g}", {target: step}) for step in steps)
+
+
+def suggested(board: Breadboard, kind: Kind) -> Experiment:
+    """An experiment that says something about this board, and takes about a second."""
+    analysis = board.require_runnable()
+    keys = [key for key in learners_of(board) if board.has_parameter(f"{key}.step_size")]
+    measure = "" if kind == "ensemble" else [*measures_for(board), f"norm({analysis.order[-1]})"][0]
+    samples = board.pause_at or _USUAL_SAMPLES
+    vary: dict[str, tuple[Any, ...]] = {}
+    racers: tuple[Racer, ...] = ()
+    if kind == "sweep":
+        samples = max(samples, samples_needed(board, named(measure).expression))
+        vary = {target: values_for(board, target) for target in parameters_of(board)[:1]}
+    if kind == "race":
+        if not keys:
+            raise BoardError("A race needs a synapse that learns.")
+        racers = _racers(board, keys[0])
+    settings = max(1, len(racers), *map(len, vary.values()))
+    weights = sum(
+        site.sizes.get("input", 1) * site.sizes.get("output", 1) if key in keys else 20
+        for key, site in analysis.sites.items()
+    )
+    affordable = int(_USUAL_WORK / (samples * weights * settings))
+    seeds = max(1 if kind == "sweep" else 5, min(_SEEDS[kind], affordable))
+    return Experiment(kind, kind.capitalize(), samples, seeds, vary, measure, racers=racers)

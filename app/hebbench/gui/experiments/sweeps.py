@@ -1,0 +1,169 @@
+"""A sweep as curves: each run a dot, with the medians joined, and theory's limits."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+
+from hebbench.experiments.stability import Limit
+from hebbench_components.core import Floats
+
+from ..probes.axes import Axes, Key, Scale, draw_legend, extent
+from ..probes.figures import brief
+from ..probes.sheet import Colour, Sheet
+from .grids import Axis, GridStudy
+from .studies import Member
+from .view import Spot, StudyView, clipped, nearest, spelt
+
+_MOST_DOTS = 4000
+_REACH = 30  # pixels from the pointer to a run
+
+
+class Cells(Scale):
+    """A place for each of an axis's values, at 0, 1, 2 ..."""
+
+    def __init__(self, axis: Axis) -> None:
+        super().__init__(None)
+        self.low, self.high, self._values = -0.5, len(axis) - 0.5, axis.values
+
+    def ticks(self, most: float) -> list[tuple[float, str]]:
+        count = len(self._values)
+        stride = int(np.ceil(count / max(most, 1)))
+        return [((k + 0.5) / count, spelt(self._values[k], 2)) for k in range(0, count, stride)]
+
+
+class Sizes(Scale):
+    """For numbers, placed by their size if all are negative."""
+
+    def __init__(self, axis: Axis) -> None:
+        super().__init__(extent([axis.places]), log=axis.log, margin=0.03)
+        self._minus = "−" * (axis.sign < 0)
+
+    def ticks(self, most: float) -> list[tuple[float, str]]:
+        return [(at, self._minus * (text != "0") + text) for at, text in super().ticks(most)]
+
+
+def limit_name(limit: Limit) -> str:
+    """Theory's limits go by their formula, which their help begins with."""
+    formula, equals, _ = limit.help.partition(" = ")
+    return formula if equals and not limit.measured else limit.label
+
+
+def draw_crosses(sheet: Sheet, x: Floats, y: Floats, half: Floats | float) -> None:
+    for slope in (1, -1):
+        sheet.segments(x - half, y - slope * half, x + half, y + slope * half, "bad", 1.6)
+
+
+class GridView(StudyView):
+    def __init__(self, study: GridStudy) -> None:
+        super().__init__()
+        self.study = study
+
+    def member(self, spot: Spot) -> Member:
+        return self.study.member(*spot)
+
+    def cell(self, column: int, row: int) -> Spot | None:
+        """The typical run of a cell, once it has one."""
+        study = self.study
+        columns, rows, _ = study.finished.shape
+        if 0 <= column < columns and 0 <= row < rows and study.finished[column, row].any():
+            return Spot(column, row, study.typical(column, row))
+        return None
+
+    def moved(self, across: int, up: int) -> Spot | None:
+        spot = self.spot
+        return self.cell(spot.column + across, spot.row + up) if spot else self.cell(0, 0)
+
+    def describe(self, spot: Spot) -> str:
+        study, cell = self.study, spot[:2]
+        places = zip(study.axes, cell, strict=False)
+        settings = ", ".join(f"{axis.target} = {spelt(axis.values[k])}" for axis, k in places)
+        figure = "diverges" if study.diverged[spot] else f"gives {brief(study.figures[spot])}"
+        lost, done = study.diverged[cell].sum(), study.finished[cell].sum()
+        others = f" {lost:,} of {done:,} seeds diverge." if lost and done > 1 else ""
+        return f"{settings}: seed {self.member(spot).run.seed} {figure}.{others}"
+
+
+class SweepCurves(GridView):
+    hint = "Click a run to open it."
+
+    def paint(self, sheet: Sheet, box: QRectF) -> None:
+        study, band = self.study, self.study.band
+        across, rows = study.axes[0], study.figures.shape[1]
+        lost = study.diverged.any()
+        names = [f"{axis.target} = {spelt(v)}" for axis in study.axes[1:] for v in axis.values]
+        keys = [Key(name, row) for row, name in enumerate(names or ["median"])]
+        keys += [Key("one run", sheet.faded(0 if rows == 1 else "muted", 0.6), "dot")]
+        keys += [Key("diverged (×)", "bad", "box")] if lost else []
+        log = study.experiment.log
+        y = Scale(extent([band.low, band.high], log), log=log, margin=0.08)
+        y.high += 0.07 * rows * (y.high - y.low) * lost  # room for the crosses
+        x = Sizes(across) if across.numeric else Cells(across)
+        axes = Axes(x, y, across.target, study.label)
+        area = axes.draw(sheet, draw_legend(sheet, box, keys))
+        places = axes.x.at(across.places)
+        with clipped(sheet, area):
+            if not log and y.low < 0 < y.high:
+                sheet.rule(QLineF(area.left(), y.at(0.0), area.right(), y.at(0.0)), "muted")
+            for row in range(rows):
+                heights = self._heights(sheet.scale, axes, row)
+                shown = np.where(study.diverged[:, row, : heights.shape[1]], np.nan, heights)
+                spread = np.broadcast_to(places[:, None], shown.shape)
+                sheet.dots(spread.ravel(), shown.ravel(), sheet.colour(row, 0.3), 4)
+                median = y.at(band.median[:, row])
+                if across.numeric:
+                    sheet.curve(places, median, row)
+                sheet.dots(places, median, row, 5 if across.numeric else 9)
+                share = study.diverged[:, row].mean(axis=1)
+                top = np.where(share > 0, _cross_height(sheet.scale, area, row), np.nan)
+                draw_crosses(sheet, places, top, (2 + 2.5 * share) * sheet.scale)
+            self._draw_limits(sheet, axes)
+            if sheet.live and (spot := self.spot):
+                height = y.at(study.figures[spot])
+                if study.diverged[spot]:
+                    height = _cross_height(sheet.scale, area, spot.row)
+                if np.isfinite(height):
+                    sheet.ring(QPointF(places[spot.column], height), 6.5, "text")
+        if sheet.live:
+            self.axes, self._scale = axes, sheet.scale
+
+    def _heights(self, scale: float, axes: Axes, row: int) -> Floats:
+        """In pixels, as columns x the seeds that are drawn. A diverged run is at its cross."""
+        study = self.study
+        turns = max(1, _MOST_DOTS // study.figures[..., 0].size)
+        heights = axes.y.at(study.figures[:, row, :turns])
+        crosses = _cross_height(scale, axes.area, row)
+        return np.where(study.diverged[:, row, :turns], crosses, heights)
+
+    def _draw_limits(self, sheet: Sheet, axes: Axes) -> None:
+        limits, area = self.study.limits, axes.area
+        shared = len({tuple(mark.value for mark in marks) for marks in limits.values()}) == 1
+        marks: dict[Limit, Colour] = {
+            mark: "warning" if shared else row for row, marks in limits.items() for mark in marks
+        }
+        for place, (mark, colour) in enumerate(marks.items()):
+            x = float(axes.x.at(self.study.axes[0].sign * mark.value))
+            name = f"{limit_name(mark)} {'≈' if mark.measured else '='} {brief(abs(mark.value), 2)}"
+            if not np.isfinite(x):
+                continue
+            inset = (place % 6 * 1.2 + 2) * sheet.line_height
+            if area.left() <= x <= area.right():
+                sheet.rule(QLineF(x, area.top(), x, area.bottom()), colour, 1.4, dashed=True)
+                x += np.sign(area.center().x() - x) * (sheet.width(name, 12, True) / 2 + 6)
+                height = area.top() + inset
+            else:
+                name = f"{name} →" if x > area.right() else f"← {name}"
+                height = area.bottom() - inset
+            sheet.tag(QPointF(x, height), name, colour, area.adjusted(4, 0, -4, 0))
+
+    def spot_at(self, position: QPointF) -> Spot | None:
+        if not (self.axes and self.axes.area.contains(position)):
+            return None
+        across, found = self.axes.x.at(self.study.axes[0].places) - position.x(), []
+        for row in range(self.study.figures.shape[1]):
+            up = self._heights(self._scale, self.axes, row) - position.y()
+            distance, (column, turn) = nearest(np.hypot(across[:, None], up))
+            found.append((distance, Spot(column, row, turn)))
+        return min(found)[1] if min(found)[0] < _REACH else None
+
+
+def _cross_height(scale: float, area: QRectF, row: int) -> float:
+    return area.top() + (9 + 12 * row) * scale
