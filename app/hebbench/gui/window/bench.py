@@ -56,6 +56,7 @@ class Bench(QWidget):
         session.selection_changed.connect(self._follow_selection)
         session.picked_changed.connect(self._follow_pick)
         self.canvas.inspect_requested.connect(lambda _: self.bring_up(self.inspector))
+        self.debugger.wanted.connect(lambda: self.bring_up(self.debugger))
         self.experiments.wanted.connect(lambda: self.bring_up(self.experiments))
         self.experiments.member_opened.connect(self._show_member)
 
