@@ -1,8 +1,9 @@
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QHBoxLayout, QWidget
 
 from hebbench.gui import tasks, theme
+from hebbench.gui.canvas import Canvas, Palette
 from hebbench.gui.session import Session
 
 
@@ -63,3 +64,24 @@ def choose_path(monkeypatch):
         return path
 
     return choose
+
+
+@pytest.fixture
+def canvas(qtbot, session):
+    """With the focus, beside its palette (`parts`). `told` lists the messages given."""
+    holder, canvas = QWidget(), Canvas(session)
+    canvas.parts, canvas.told = Palette(session, canvas), []
+    canvas.parts.setFixedWidth(185)
+    session.told.connect(canvas.told.append)
+    row = QHBoxLayout(holder)
+    row.addWidget(canvas.parts)
+    row.addWidget(canvas)
+    holder.addActions([command.action for command in session.commands])
+    holder.resize(1300, 600)
+    qtbot.addWidget(holder)
+    with qtbot.waitActive(holder):
+        holder.show()
+    canvas.setFocus()
+    yield canvas
+    while popup := QApplication.activePopupWidget():
+        popup.close()

@@ -62,7 +62,8 @@ class Look:
     diverged: str = ""
     frozen: bool = False
     selected: bool = False
-    glow: str = ""  # a colour: the spotlight, a refused loop, or where a wire will land
+    lit: str = ""  # the colour of the debugger's spotlight
+    glow: str = ""  # that of a refused loop, or of where a drag will land
     open: bool = False  # it shows its unused ports
 
 
@@ -200,10 +201,11 @@ class Block(QGraphicsRectItem):
     ) -> None:
         look, theme = self.look, self.look.theme
         alarm = theme.bad if look.diverged else theme.warning if look.problem else ""
-        if halo := look.glow or (theme.accent if look.selected else ""):
+        glow = look.glow or look.lit
+        if halo := glow or (theme.accent if look.selected else ""):
             grown = self.card.adjusted(-5, -5, 5, 5)
-            plate(painter, grown, faded(halo, 0.45 if look.glow else 0.22), radius=11)
-        edge = look.glow or (theme.accent if look.selected else alarm or look.colour)
+            plate(painter, grown, faded(halo, 0.45 if glow else 0.22), radius=11)
+        edge = glow or (theme.accent if look.selected else alarm or look.colour)
         unfinished = look.problem and not look.diverged
         outline = pen(
             edge or mixed(theme.border, theme.muted, 0.35),

@@ -16,7 +16,7 @@ from hebbench_components.core import Site
 from .. import theme as themes
 from ..theme import Theme
 from .blocks import Block, Look
-from .drawing import as_point
+from .drawing import as_point, box_around
 from .links import Link, Style
 from .notes import NoteItem
 from .routing import Router, distance_to
@@ -32,6 +32,7 @@ class Diagram(QGraphicsScene):
         self.links: dict[Wire, Link] = {}
         self.notes: list[NoteItem] = []
         self.assumed: dict[str, Point] = {}  # places given to blocks that have none of their own
+        self._placed: dict[str, Point] = {}
         self._ports: dict[str, list[End]] = {}
         self._peers: dict[End, list[Block]] = {}
         self._routed: object = None
@@ -40,7 +41,7 @@ class Diagram(QGraphicsScene):
         """Bring the items in line with the board, touching only those that differ."""
         self.board, self.theme = board, theme
         self.assumed = {key: point for key, point in self.assumed.items() if key in board}
-        placed = layout.positions(board, self.assumed)
+        placed = self._placed = layout.positions(board, self.assumed)
         self.assumed |= {key: point for key, point in placed.items() if key not in board.positions}
         self._show_blocks(placed)
         self._show_links()
@@ -61,7 +62,8 @@ class Diagram(QGraphicsScene):
         return not (self.blocks or self.notes)
 
     def positions(self) -> dict[str, Point]:
-        return {key: block.centre for key, block in self.blocks.items()}
+        """Where the board has its blocks, even while some are shown being moved."""
+        return self._placed.copy()
 
     def move_blocks(self, centres: Mapping[str, Point], shift: Point) -> None:
         """Show blocks moved from these centres, until the next `show`."""
@@ -82,6 +84,38 @@ class Diagram(QGraphicsScene):
         for link in self.links.values():
             extent |= link.sceneBoundingRect() | link.mapRectToScene(link.childrenBoundingRect())
         return extent
+
+    # Marks
+
+    def show_selected(
+        self, keys: Collection[str], wires: Collection[Wire], notes: Collection[int]
+    ) -> None:
+        for key, block in self.blocks.items():
+            if block.look.selected != (key in keys):
+                block.restyle(selected=key in keys)
+        for wire, link in self.links.items():
+            if link.style.selected != (wire in wires):
+                link.restyle(selected=wire in wires)
+        for index, item in enumerate(self.notes):
+            if item.selected != (index in notes):
+                item.selected = index in notes
+                item.update()
+
+    def show_open(self, keys: Collection[str]) -> None:
+        """These blocks show all of their ports."""
+        for key, block in self.blocks.items():
+            if block.look.open != (key in keys):
+                block.restyle(open=key in keys)
+
+    def show_glowing(
+        self, colour: str, keys: Collection[str] = (), wires: Collection[Wire] = ()
+    ) -> None:
+        for key, block in self.blocks.items():
+            if block.look.glow or key in keys:
+                block.restyle(glow=colour if key in keys else "")
+        for wire, link in self.links.items():
+            if link.style.glow or wire in wires:
+                link.restyle(glow=colour if wire in wires else "")
 
     # What is at a point
 
@@ -106,15 +140,21 @@ class Diagram(QGraphicsScene):
         inside = block.card.contains(point - block.pos())
         return end if distance <= (min(reach, 11) if inside else reach) else None
 
-    def wire_at(self, point: QPointF, reach: float) -> Wire | None:
-        near = QRectF(point, point).adjusted(-reach, -reach, reach, reach)
+    def wire_at(self, point: QPointF, reach: float, *, probes: bool = True) -> Wire | None:
+        near = box_around(*as_point(point), 2 * reach + 24, 2 * reach + 24)
         distances = {
-            wire: distance_to(link.points, as_point(point)) + bool(link.style.probe_colour)
+            wire: link.distance_to(as_point(point)) + bool(link.style.probe_colour)
             for wire, link in self.links.items()
-            if link.sceneBoundingRect().intersects(near)
+            if (probes or not link.style.probe_colour) and link.sceneBoundingRect().intersects(near)
         }
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest and distances[nearest] <= reach else None
+
+    def signal_at(self, wire: Wire, point: QPointF) -> End:
+        """What the wire carries, or its errors if the point is nearer their line."""
+        link, spot = self.links[wire], as_point(point)
+        on_errors = link.distance_to(spot) < distance_to(link.points, spot)
+        return End(wire.source, "error" if on_errors else wire.source_port, True)
 
     def note_at(self, point: QPointF) -> int | None:
         hits = [
@@ -173,13 +213,15 @@ class Diagram(QGraphicsScene):
             )
 
     def _show_notes(self) -> None:
-        wanted = [(note, self.theme) for note in self.board.notes]
-        if wanted != [(item.note, item.theme) for item in self.notes]:
-            for item in self.notes:
-                self.removeItem(item)
-            self.notes = [NoteItem(*each) for each in wanted]
-            for item in self.notes:
-                self.addItem(item)
+        notes = self.board.notes
+        while len(self.notes) > len(notes):
+            self.removeItem(self.notes.pop())
+        for note in notes[len(self.notes) :]:
+            self.notes.append(NoteItem(note, self.theme))
+            self.addItem(self.notes[-1])
+        for item, note in zip(self.notes, notes, strict=True):
+            item.theme = self.theme
+            item.represent(note)
 
     def _route(self, keys: Collection[str], spare: Collection[Wire] = ()) -> None:
         wires = [

@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+import msgspec
+
 from hebbench.model import layout
 from hebbench.model.board import Breadboard
 from hebbench.model.layout import Point
@@ -14,6 +16,7 @@ from hebbench_components import component_types
 from hebbench_components.core import BoardError, Component, Probe
 from hebbench_components.core.errors import suggest
 from hebbench_components.core.limits import MAX_WIRES
+from hebbench_components.synapses.base import Synapse
 
 from .wiring import End, ends_of, joining, sensible_end
 
@@ -21,6 +24,7 @@ GRID = 10
 FARTHEST = 900_000  # inside what a file may hold
 _KEY_BY_CATEGORY = {"Sources": "data", "Axons": "axon", "Criteria": "criterion"}
 _KEY_BY_TYPE = {"NormalizedHebbSynapse": "hebb", "DelayLine": "taps"}
+_PLANNING = ("plan", "plan_output", "terms", "learning_options")
 
 
 def snapped(point: Point, grid: int = GRID) -> Point:
@@ -28,14 +32,14 @@ def snapped(point: Point, grid: int = GRID) -> Point:
     return x, y
 
 
-def new_key(board: Breadboard, kind: type[Component]) -> str:
+def _usual_key(kind: type[Component]) -> str:
     word = re.search("[a-z]+", kind.title.lower())
     usual = _KEY_BY_CATEGORY.get(kind.category, word[0] if word else "block")
-    return board.unused_key(_KEY_BY_TYPE.get(kind.__name__, usual))
+    return _KEY_BY_TYPE.get(kind.__name__, usual)
 
 
 def place(board: Breadboard, type_name: str, position: Point) -> str:
-    key = board.add(new_key(board, component_types()[type_name]), type_name)
+    key = board.add(board.unused_key(_usual_key(component_types()[type_name])), type_name)
     board.positions[key] = position
     return key
 
@@ -61,6 +65,18 @@ def place_wired(board: Breadboard, type_name: str, start: End, position: Point |
     if other := sensible_end(board, start, key):
         add_wire(board, joining(start, other))
     return key
+
+
+def move(board: Breadboard, keys: Iterable[str], notes: Collection[int], shift: Point) -> None:
+    def moved(point: Point) -> Point:
+        return snapped((point[0] + shift[0], point[1] + shift[1]), 1)
+
+    placed = layout.positions(board)
+    board.positions |= {key: moved(placed[key]) for key in keys}
+    board.notes = tuple(
+        msgspec.structs.replace(note, position=moved(note.position)) if index in notes else note
+        for index, note in enumerate(board.notes)
+    )
 
 
 def remove(
@@ -102,6 +118,12 @@ def splice(board: Breadboard, key: str, wire: Wire) -> None:
         board.positions[key] = (left + layout.COLUMN, y)
 
 
+def place_spliced(board: Breadboard, type_name: str, wire: Wire, position: Point) -> str:
+    key = place(board, type_name, position)
+    splice(board, key, wire)
+    return key
+
+
 def alternatives(board: Breadboard, key: str) -> list[str]:
     """The types that this block can become."""
     component = board[key]
@@ -122,6 +144,10 @@ def change_type(board: Breadboard, key: str, type_name: str) -> None:
     for name, value in old.settings.items():
         with contextlib.suppress(BoardError):
             new = new.replace(**{name: value})
+    # A block that is named after its old rule would now be mislabelled.
+    named_after = {old.title.casefold(), _usual_key(type(old))} - {_usual_key(type(new))}
+    if board.label(key).casefold().rstrip("0123456789") in named_after:
+        rename(board, key, key if key.startswith(_usual_key(type(new))) else new.title)
     spellings = [_spelled_in_full(wire) for wire in board.wires]
     board.components[key], wires = new, []
     for spelling in spellings:
@@ -141,6 +167,22 @@ def change_type(board: Breadboard, key: str, type_name: str) -> None:
 
     pruned = board.with_overrides_mapped(lambda s: {t: s[t] for t in s if still_valid(t, s[t])})
     board.phases, board.variants, board.trying = pruned.phases, pruned.variants, pruned.trying
+
+
+def formula_of(board: Breadboard, key: str) -> str:
+    """The rule of a built-in synapse that is nothing but its rule; otherwise empty."""
+    synapse = board[key]
+    if not isinstance(synapse, Synapse) or not synapse.dense:
+        return ""
+    if any(getattr(type(synapse), step) is not getattr(Synapse, step) for step in _PLANNING):
+        return ""
+    return synapse.active_rule(board.analysis().sites.get(key)).text
+
+
+def make_formula(board: Breadboard, key: str) -> None:
+    rule = formula_of(board, key)
+    change_type(board, key, "FormulaSynapse")
+    board.set(f"{key}.rule", rule)
 
 
 def _spelled_in_full(wire: Wire) -> str:

@@ -1,7 +1,7 @@
 """Parts of boards, for the clipboard and the starter networks. A part is itself a board."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import msgspec
 
@@ -11,10 +11,13 @@ from hebbench.model.files import moved_to
 from hebbench.model.layout import Point
 from hebbench.model.reading import FORMAT, board_from_text
 from hebbench.model.writing import board_to_text
-from hebbench_components.core import BoardError, FilePath
+from hebbench_components.core import BoardError, Component, FilePath
 from hebbench_components.core.limits import MAX_BOARD_BYTES, MAX_WIRES
+from hebbench_components.probes.base import Shown, ShownList, named
 
 from .editing import snapped
+
+_NAME = re.compile(r"(?<![\w.])\w+\b(?!\s*\()")  # neither a signal after a dot nor a function
 
 
 def extract(board: Breadboard, keys: Collection[str], notes: Collection[int] = ()) -> Breadboard:
@@ -23,7 +26,7 @@ def extract(board: Breadboard, keys: Collection[str], notes: Collection[int] = (
     for key in (key for key in board.components if key in keys):
         component = board[key]
         paths = {
-            name: (board.folder / component.value(name)).resolve().as_posix()
+            name: (board.folder / component.value(name)).as_posix()
             for name, parameter in component.parameters.items()
             if isinstance(parameter, FilePath) and component.value(name)
         }
@@ -51,13 +54,13 @@ def from_text(text: str) -> Breadboard:
 
 
 def insert(board: Breadboard, part: Breadboard, centre: Point | None = None) -> list[str]:
-    """Add a part around `centre`, or else below all there is. Returns its new keys."""
+    """Add a part around `centre`, or else where there is room. Returns its new keys."""
     if len(board.wires) + len(part.wires) > MAX_WIRES:
         raise BoardError(f"A board can have at most {MAX_WIRES:,} wires.")
     part = part.copy()
     part.folder = board.folder
     part, own = moved_to(part, board.folder), layout.positions(part)
-    across, down = _shift(board, [*own.values(), *(n.position for n in part.notes)], centre)
+    across, down = _shift(board, part, own, centre)
 
     def moved(point: Point) -> Point:
         return snapped((point[0] + across, point[1] + down), 1)
@@ -67,6 +70,8 @@ def insert(board: Breadboard, part: Breadboard, centre: Point | None = None) -> 
         new = renamed[key] = board.unused_key(key)
         board.add(new, component, label=part.labels.get(key, ""))
         board.positions[new] = moved(own[key])
+    for new in renamed.values():
+        board.components[new] = _repointed(board[new], renamed)
     board.wires += [
         wire._replace(source=renamed[wire.source], target=renamed[wire.target])
         for wire in part.wires
@@ -75,15 +80,40 @@ def insert(board: Breadboard, part: Breadboard, centre: Point | None = None) -> 
     return list(renamed.values())
 
 
-def _shift(board: Breadboard, points: list[Point], centre: Point | None) -> Point:
+def _repointed(component: Component, renamed: Mapping[str, str]) -> Component:
+    """A probe's expressions follow the blocks that were copied with it."""
+
+    def rewritten(text: str) -> str:
+        expression = named(text).expression
+        new = _NAME.sub(lambda word: renamed.get(word[0], word[0]), expression)
+        return text.removesuffix(expression) + new
+
+    changes: dict[str, object] = {}
+    for name, value in component.settings.items():
+        if isinstance(component.parameters.get(name), Shown):
+            changes[name] = rewritten(value)
+        elif isinstance(component.parameters.get(name), ShownList):
+            changes[name] = tuple(map(rewritten, value))
+    return component.replace(**changes) if changes else component
+
+
+def _shift(
+    board: Breadboard, part: Breadboard, own: Mapping[str, Point], centre: Point | None
+) -> Point:
+    points = [*own.values(), *(note.position for note in part.notes)]
     if not points:
         return 0, 0
     xs, ys = zip(*points, strict=True)
     if centre is not None:
         return snapped((centre[0] - (min(xs) + max(xs)) / 2, centre[1] - (min(ys) + max(ys)) / 2))
-    placed = layout.positions(board).values()
-    if not placed:
-        return 0, 0
-    left, right = min(x for x, _ in placed), max(x for x, _ in placed)
-    across = 0 if left <= min(xs) <= right else left - min(xs)
-    return snapped((across, max(y for _, y in placed) + layout.ROW - min(ys)))
+    placed = layout.positions(board)
+    if not (placed and own):
+        return (0, 0) if own else (20, 40)
+    taken_xs, taken_ys = zip(*placed.values(), strict=True)
+    across = 0 if min(taken_xs) <= min(xs) <= max(taken_xs) else min(taken_xs) - min(xs)
+    if len(own) > 1 or part.notes:
+        return snapped((across, max(taken_ys) + layout.ROW - min(ys)))
+    ((key, (x, y)),) = own.items()
+    wanted = (x + across, min(max(y, min(taken_ys)), max(taken_ys)))
+    free_x, free_y = layout.free_spot(board, placed, wanted, layout.size_of(part, key))
+    return free_x - x, free_y - y

@@ -45,8 +45,8 @@ def paint_probe_sign(painter: QPainter, type_name: str, colour: str) -> None:
 
 
 @functools.cache
-def _sample_picture(kind: type[Component]) -> Picture:
-    return picture_for(kind(), Site(""))
+def _sample_picture(name: str) -> Picture:
+    return picture_for(component_types()[name](), Site(""))
 
 
 def _paint_entry(painter: QPainter, name: str, theme: Theme) -> None:
@@ -57,7 +57,7 @@ def _paint_entry(painter: QPainter, name: str, theme: Theme) -> None:
         paint_probe_sign(painter, name, theme.accent)
     elif kind:
         painter.scale(1.1, 1.1)
-        _sample_picture(kind).paint(painter, theme, ())
+        _sample_picture(name).paint(painter, theme, ())
     elif name == "Frame":
         dashed = pen(theme.muted, 3, Qt.PenStyle.DashLine)
         plate(painter, box_around(0, 0, 76, 48), theme.canvas, dashed)

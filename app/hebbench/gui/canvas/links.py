@@ -21,6 +21,7 @@ from hebbench.model.wires import Wire
 
 from ..theme import Theme
 from .drawing import NO_PEN, faded, font, pen, plate, width_of, write
+from .routing import distance_to
 
 _ERROR_DROP = 10
 
@@ -62,6 +63,7 @@ class Link(QGraphicsPathItem):
         super().__init__()
         self.wire, self.style = wire, style
         self.points: list[Point] = []
+        self.error_points: list[Point] = []
         self._head = QGraphicsPolygonItem(self)
         self._width = QGraphicsSimpleTextItem(self)
         self._width.setFont(font(12))
@@ -83,6 +85,10 @@ class Link(QGraphicsPathItem):
     @property
     def width_label(self) -> str:
         return self._width.text()
+
+    def distance_to(self, point: Point) -> float:
+        paths = filter(None, (self.points, self.error_points))
+        return min(distance_to(path, point) for path in paths)
 
     def middle(self) -> Point:
         """The middle of its longest straight."""
@@ -126,13 +132,14 @@ class Link(QGraphicsPathItem):
     def _draw_errors(self) -> None:
         for item in (self.error_line, self._error_head):
             item.setVisible(self.style.carries_errors)
+        self.error_points = []
         if self.style.carries_errors:
             colour, last = self.style.theme.negative, len(self.points) - 1
             back = [
                 (x + (0 if index in (0, last) else 6), y + _ERROR_DROP)
                 for index, (x, y) in enumerate(self.points)
             ]
-            back = [point for point, _ in itertools.groupby(back)]
+            back = self.error_points = [point for point, _ in itertools.groupby(back)]
             self.error_line.setPath(_rounded(back))
             self.error_line.setPen(pen(colour, 1.4, Qt.PenStyle.DashLine))
             self._error_head.setPolygon(_arrowhead(back[min(1, len(back) - 1)], back[0], 1, 8))

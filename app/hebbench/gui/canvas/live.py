@@ -98,13 +98,13 @@ class LiveValues(QObject):
             diagram.removeItem(readout)
         self.readouts = []
         if self._lit in diagram.blocks:
-            diagram.blocks[self._lit].restyle(glow="")
+            diagram.blocks[self._lit].restyle(lit="")
         self._lit = spotlight.key if spotlight else ""
         if spotlight is None or spotlight.key not in diagram.blocks:
             return
         theme, analysis = diagram.theme, diagram.board.analysis()
         colours = {Stage.FORWARD: theme.accent, Stage.BACKWARD: theme.negative}
-        diagram.blocks[spotlight.key].restyle(glow=colours.get(spotlight.stage, theme.good))
+        diagram.blocks[spotlight.key].restyle(lit=colours.get(spotlight.stage, theme.good))
         place = {key: index for index, key in enumerate(analysis.order)}
         now = place.get(spotlight.key, len(place))
         for wire in analysis.network:

@@ -34,6 +34,7 @@ class NoteItem(QGraphicsRectItem):
         self.setRect(0, 0, width, height)
         self.setPos(*note.position)
         self.setZValue(-3 if note.size else -2)
+        self.update()
 
     def extent(self) -> QRectF:
         return self.rect().translated(self.pos())

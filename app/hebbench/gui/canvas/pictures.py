@@ -1,6 +1,5 @@
 """The picture on each kind of block, with the values that it shows live."""
 
-import inspect
 import itertools
 import math
 
@@ -9,7 +8,13 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from hebbench.engine.moment import Moment
-from hebbench_components.axons.layers import Axon, WinnerTakeAllAxon
+from hebbench_components.axons.layers import (
+    Axon,
+    SigmoidAxon,
+    TanhAxon,
+    ThresholdAxon,
+    WinnerTakeAllAxon,
+)
 from hebbench_components.controls.scheduler import Scheduler, anneal
 from hebbench_components.core import BoardError, Component, Floats, Site
 from hebbench_components.sources.generated import Cloud, Ellipse, Waveform, wave
@@ -111,17 +116,17 @@ class Neurons(Picture):
         self._curve = _graph(self._activation(), self._BOX)
 
     def _activation(self) -> Floats:
-        x = np.linspace(-3, 3, 41)
-        if isinstance(self.component, WinnerTakeAllAxon):
-            x = -np.abs(x)
-        y, forward = x / 3, getattr(self.component, "forward", None)
-        known = {name: self.component.value(name) for name in self.component.parameters}
-        known |= {"x": x, "y": y}
-        if forward and known.keys() >= set(names := inspect.signature(forward).parameters):
-            with np.errstate(all="ignore"):
-                forward(**{name: known[name] for name in names})
-        y = np.nan_to_num(y)
-        return y / max(float(np.abs(y).max()), 1.0)
+        x: Floats = np.linspace(-3, 3, 41)
+        match self.component:
+            case TanhAxon():
+                return np.tanh(x)
+            case SigmoidAxon():
+                return 1 / (1 + np.exp(-2 * x))
+            case ThresholdAxon():
+                return np.where(x > self.component.threshold, 1, np.clip(self.component.low, -1, 1))
+            case WinnerTakeAllAxon():
+                return np.where(np.abs(x) < 0.3, 1.0, 0.0)
+        return x / 3
 
     def reduce(self, values: Floats, started: bool) -> Floats:
         return _levels(values[_some(values.size, _MOST_NEURONS)], 1.0)
@@ -270,7 +275,7 @@ class Pixels(Picture):
 
 def _turned(points: Floats, degrees: float) -> Floats:
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return points @ np.array([[cosine, sine], [-sine, cosine]])
+    return np.asarray(points @ np.array([[cosine, sine], [-sine, cosine]]))
 
 
 def _cloud(cloud: Cloud, site: Site) -> Picture:

@@ -35,7 +35,7 @@ def oja() -> Breadboard:
 
 
 def hebb() -> Breadboard:
-    """One neuron under plain Hebb: its weights turn to the principal axis and never stop growing."""
+    """One neuron under plain Hebb: its weights find the principal axis and never stop growing."""
     return _one_neuron("hebb", "HebbianSynapse")
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QInputDevice,
@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QTransform,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QFrame, QGraphicsView
+from PySide6.QtWidgets import QFrame, QGraphicsView, QPushButton
 
 from .. import theme as themes
 from ..session import Session
@@ -33,9 +33,15 @@ _INVITATION = (
 class DiagramView(QGraphicsView):
     """It keeps the board fitted until the user zooms or pans."""
 
+    board_shown = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.diagram = session, Diagram(self, cached=True)
+        self._fit_button = QPushButton("Fit", self)
+        self._fit_button.setToolTip("Show the whole board")
+        self._fit_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._fit_button.clicked.connect(self.zoom_to_fit)
         self.is_fitted = True
         self.setScene(self.diagram)
         self.setSceneRect(-_REACH, -_REACH, 2 * _REACH, 2 * _REACH)
@@ -71,6 +77,15 @@ class DiagramView(QGraphicsView):
             # An edit moves the view only if it must, so that blocks stay where they were put.
             self.reveal(self.diagram.extent())
         self._just_opened = False
+        self.board_shown.emit()
+
+    @property
+    def is_fitted(self) -> bool:
+        return self._fit_button.isHidden()
+
+    @is_fitted.setter
+    def is_fitted(self, fitted: bool) -> None:
+        self._fit_button.setHidden(fitted)
 
     @property
     def zoom(self) -> float:
@@ -144,6 +159,8 @@ class DiagramView(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_button.adjustSize()
+        self._fit_button.move(self.width() - self._fit_button.width() - 6, 6)
         if self.is_fitted:
             self.zoom_to_fit()
         self.live.catch_up()
