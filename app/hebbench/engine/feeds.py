@@ -3,6 +3,7 @@ answer up to date on the engine's thread. Every answer comes from replay, so a r
 sees the past too.
 """
 
+import math
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from hebbench_components.core import Floats
+from hebbench_components.core import BoardError, Floats
 
 from .moment import Moment
 from .simulation import Simulation
@@ -67,6 +68,33 @@ class _CallFeed(Feed[Any]):
         return self._known[1]
 
 
+@dataclass(frozen=True)
+class Steady(Call):
+    """A `Call` whose answer holds from one edit or phase to the next, as theory does."""
+
+    def feed(self) -> Feed[Any]:
+        return _SteadyFeed(self)
+
+
+class _SteadyFeed(Feed[Any]):
+    def __init__(self, request: Call) -> None:
+        self._request = request
+        self._known: tuple[int, Any] | None = None
+
+    def forget_from(self, sample: int) -> None:
+        self._known = None
+
+    def answer(self, simulation: Simulation, deadline: float) -> Any:
+        since = simulation.timeline.last_change(simulation.sample)
+        if self._known is None or self._known[0] != since:
+            try:
+                result = self._request.function(simulation, *self._request.arguments)
+            except BoardError as refusal:  # it would be as costly, and the same, at each frame
+                result = refusal
+            self._known = (since, result)
+        return self._known[1]
+
+
 class Series(NamedTuple):
     """`values[k]` is the value at sample `first + k`."""
 
@@ -114,9 +142,9 @@ class _RecentFeed(Feed[Series]):
 
 
 class Envelope(NamedTuple):
-    """Samples 0 to `stop - 1` in bins of `width`: a row per bin and a column per entry.
+    """Samples `first` to `stop - 1` in bins of `width`: a row per bin and a column per entry.
 
-    Row k covers the samples from k * width; `last` is the value at a bin's last sample.
+    Row k covers the samples from first + k * width; `last` is the value at a bin's last sample.
     `shape` is that of one value, of which only the first MOST_CHANNELS entries are kept.
     """
 
@@ -127,82 +155,116 @@ class Envelope(NamedTuple):
     high: Floats
     mean: Floats
     last: Floats
+    first: int = 0
 
     @property
     def samples(self) -> Floats:
         """The last sample of each bin."""
-        return np.minimum(np.arange(1.0, len(self.last) + 1) * self.width, self.stop) - 1
+        ends = self.first + np.arange(1.0, len(self.last) + 1) * self.width
+        return np.minimum(ends, self.stop) - 1
 
 
 @dataclass(frozen=True)
 class History(Request[Envelope]):
-    """The whole run so far, also beyond now after a seek back, with no spike lost."""
+    """The run so far, also beyond now after a seek back, with no spike lost.
+
+    `first` and `stop` narrow it to those samples.
+    """
 
     expression: str
+    first: int = 0
+    stop: int | None = None
 
     def feed(self) -> Feed[Envelope]:
-        return _HistoryFeed(self.expression)
+        return _HistoryFeed(self)
+
+
+def binned(series: Series) -> Envelope:
+    """A series as `History` would give it."""
+    bins = _Bins(series.first, series.values.shape[1:])
+    if len(series.values):
+        bins.take(series.values, len(series.values))
+    return bins.envelope()
 
 
 _COMBINE = (np.fmin, np.fmax, np.add)
 
 
-class _HistoryFeed(Feed[Envelope]):
-    def __init__(self, expression: str) -> None:
-        self._expression = expression
-        self._clear()
-
-    def _clear(self) -> None:
-        self._width, self._stop = 1, 0
-        self._bins: list[Floats] = []  # low, high, sum and last, a column per bin
-        self._shape: tuple[int, ...] = ()
+class _Bins:
+    def __init__(self, first: int, shape: tuple[int, ...]) -> None:
+        self.first, self.shape = first, shape
+        self.width, self.count = 1, 0
+        # Low, high, sum and last, with a column per bin.
+        self._parts = [np.empty((min(math.prod(shape), MOST_CHANNELS), 0))] * 4
         self._envelope: Envelope | None = None
 
-    def forget_from(self, sample: int) -> None:
-        kept = sample // self._width
-        if kept < MOST_BINS // 8 and self._width > 1:
-            self._clear()
-        elif sample < self._stop:
-            self._bins = [part[:, :kept] for part in self._bins]
-            self._stop, self._envelope = kept * self._width, None
+    def keep(self, bins: int) -> None:
+        self._parts = [part[:, :bins] for part in self._parts]
+        self.count, self._envelope = bins * self.width, None
 
-    def answer(self, simulation: Simulation, deadline: float) -> Envelope:
-        stop = simulation.reached + 1
-        for block in simulation.scan([self._expression], self._stop, stop):
-            with np.errstate(all="ignore"):
-                self._take(block.values[0], stop)
-            if time.perf_counter() > deadline:
-                break
-        self.behind = self._stop < stop
+    def take(self, values: Floats, whole: int) -> None:
+        """Add the next samples, of `whole` that there will be."""
+        channels = np.ascontiguousarray(values.reshape(len(values), -1)[:, :MOST_CHANNELS].T)
+        while whole > MOST_BINS * self.width:
+            self.width *= 2
+            if self.count:
+                self._parts = _merged(self._parts, np.arange(0, self._parts[0].shape[1], 2))
+        filled, held = self.count % self.width, self._parts[0].shape[1]
+        new = _merged([channels] * 4, np.arange(-filled, len(values), self.width).clip(min=0))
+        if filled:
+            seams = [
+                np.hstack([a[:, -1:], b[:, :1]]) for a, b in zip(self._parts, new, strict=True)
+            ]
+            for part, seam in zip(new, _merged(seams, np.zeros(1, dtype=int)), strict=True):
+                part[:, :1] = seam
+            held -= 1
+        self._parts = [np.hstack([a[:, :held], b]) for a, b in zip(self._parts, new, strict=True)]
+        self.count, self._envelope = self.count + len(values), None
+
+    def envelope(self) -> Envelope:
         if self._envelope is None:
-            low, high, total, last = (part.T for part in self._bins)
-            counts = np.minimum(self._width, self._stop - self._width * np.arange(len(last)))
-            mean = np.clip(total / counts[:, None], low, high)
-            self._envelope = Envelope(self._width, self._stop, self._shape, low, high, mean, last)
+            low, high, total, last = (part.T for part in self._parts)
+            counts = np.minimum(self.width, self.count - self.width * np.arange(len(last)))
+            mean, stop = np.clip(total / counts[:, None], low, high), self.first + self.count
+            self._envelope = Envelope(
+                self.width, stop, self.shape, low, high, mean, last, self.first
+            )
         return self._envelope
 
-    def _take(self, values: Floats, whole: int) -> None:
-        self._shape, self._envelope = values.shape[1:], None
-        channels = np.ascontiguousarray(values.reshape(len(values), -1)[:, :MOST_CHANNELS].T)
-        while whole > MOST_BINS * self._width:
-            self._width *= 2
-            if self._bins and self._stop:
-                self._bins = _merged(self._bins, np.arange(0, self._bins[0].shape[1], 2))
-        filled = self._stop % self._width
-        starts = np.arange(-filled, len(values), self._width).clip(min=0)
-        new = _merged([channels] * 4, starts)
-        if self._stop:
-            count = self._bins[0].shape[1]
-            new = [np.concatenate(pair, axis=1) for pair in zip(self._bins, new, strict=True)]
-            if filled:
-                new = _merged(new, np.delete(np.arange(new[0].shape[1]), count))
-        self._bins, self._stop = new, self._stop + len(values)
+
+class _HistoryFeed(Feed[Envelope]):
+    def __init__(self, request: History) -> None:
+        self._request = request
+        self._bins: _Bins | None = None
+
+    def forget_from(self, sample: int) -> None:
+        bins = self._bins
+        if bins and sample < bins.first + bins.count:
+            kept = max(0, sample - bins.first) // bins.width
+            if kept < MOST_BINS // 8 and bins.width > 1:
+                self._bins = None
+            else:
+                bins.keep(kept)
+
+    def answer(self, simulation: Simulation, deadline: float) -> Envelope:
+        expression, first = self._request.expression, self._request.first
+        if self._bins is None:
+            self._bins = _Bins(first, np.shape(simulation.value(expression)))
+        bins, stop = self._bins, simulation.reached + 1
+        stop = min(stop, self._request.stop or stop)
+        for block in simulation.scan([expression], first + bins.count, stop):
+            bins.take(block.values[0], stop - first)
+            if time.perf_counter() > deadline:
+                break
+        self.behind = first + bins.count < stop
+        return bins.envelope()
 
 
 def _merged(bins: list[Floats], starts: Any) -> list[Floats]:
     """Join the columns from each start up to the next."""
     ends = np.append(starts[1:], bins[3].shape[1]) - 1
-    joined = [f.reduceat(part, starts, axis=1) for f, part in zip(_COMBINE, bins, strict=False)]
+    with np.errstate(all="ignore"):
+        joined = [f.reduceat(p, starts, axis=1) for f, p in zip(_COMBINE, bins, strict=False)]
     return [*joined, bins[3][:, ends]]
 
 

@@ -86,7 +86,10 @@ class Scale:
 
     def value(self, pixel: float) -> float:
         own = self.low + (pixel - self.start) / (self.end - self.start) * (self.high - self.low)
-        return float(10.0 ** min(own, 308.0) if self.log else shifted(own, self.exponent))
+        return 10.0 ** min(own, 308.0) if self.log else self.unshifted(own)
+
+    def unshifted(self, own: float) -> float:
+        return max(-_LARGEST, min(float(shifted(own, self.exponent)), _LARGEST))
 
     def titled(self, label: str) -> str:
         return f"{label} (×{power_of_ten(self.exponent)})".strip() if self.exponent else label
@@ -128,7 +131,7 @@ class Key(NamedTuple):
 
     name: str
     colour: Colour
-    mark: Literal["line", "dashed", "dot", "ring", "box"] = "line"
+    mark: Literal["line", "dashed", "dot", "box", "none"] = "line"
 
 
 def draw_legend(sheet: Sheet, box: QRectF, keys: Sequence[Key]) -> QRectF:
@@ -164,12 +167,11 @@ def draw_legend(sheet: Sheet, box: QRectF, keys: Sequence[Key]) -> QRectF:
 
 def _draw_mark(sheet: Sheet, at: QPointF, key: Key) -> None:
     half = QPointF(7 * sheet.scale, 0)
-    if key.mark in ("dot", "ring"):
-        fill = key.colour if key.mark == "dot" else None
-        sheet.ring(at, 2.2 if fill is not None else 3.8, key.colour, fill)
+    if key.mark == "dot":
+        sheet.ring(at + half / 4, 2.2, key.colour, key.colour)
     elif key.mark == "box":
         sheet.rule(QLineF(at - half * 0.65, at + half * 0.65), key.colour, 9)
-    else:
+    elif key.mark != "none":
         sheet.rule(QLineF(at - half, at + half), key.colour, 2, key.mark == "dashed")
 
 
@@ -242,9 +244,6 @@ class Axes:
         for scale, length in sides:
             middle, half = (scale.low + scale.high) / 2, per_pixel * length / 2
             scale.low, scale.high = middle - half, middle + half
-
-    def point(self, place: Floats) -> QPointF:
-        return QPointF(self.x.at(place[0]), self.y.at(place[1]))
 
     def place(self, point: QPointF) -> Floats:
         return np.array([self.x.value(point.x()), self.y.value(point.y())])

@@ -10,7 +10,8 @@ from PySide6.QtGui import QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from hebbench.data import write_table
-from hebbench_components.core import BoardError, Floats
+from hebbench.model.files import write_file
+from hebbench_components.core import Floats
 
 from .. import theme
 from .sheet import Sheet
@@ -48,7 +49,7 @@ def save_figure(path: Path, drawing: Drawing, size: QSize) -> None:
         _draw(generator, drawing, size)
     else:
         picture(drawing, size, 3.0).save(buffer, "PNG")  # type: ignore[call-overload]
-    _write(path, bytes(buffer.data().data()))
+    write_file(path, bytes(buffer.data().data()))
 
 
 def save_weights(path: Path, weights: Floats) -> None:
@@ -56,13 +57,6 @@ def save_weights(path: Path, weights: Floats) -> None:
     if path.suffix.lower() == ".npy":
         content = io.BytesIO()
         np.save(content, weights)
-        _write(path, content.getvalue())
+        write_file(path, content.getvalue())
     else:
         write_table(path, (), (row.tolist() for row in weights))
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise BoardError(f"{path} cannot be written: {error.strerror or error}.") from error

@@ -1,13 +1,15 @@
 """A painter that knows the theme and draws whole arrays. Screen, PNG and SVG all go through it."""
 
 import functools
+import itertools
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -136,6 +138,21 @@ class Sheet:
         self.painter.setPen(self.colour(colour))
         self.painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
 
+    def table(
+        self, lefts: Floats, tops: Floats, cell: QSizeF, texts: Iterable[str], size: float
+    ) -> None:
+        """A text in the middle of each cell, row by row."""
+        pixels = max(1, round(size * self.scale))
+        font, metrics = _font(self._family, pixels, False)
+        self.painter.setFont(font)
+        self.painter.setPen(self.colour("text"))
+        baselines = (tops + (cell.height() + metrics.capHeight()) / 2).tolist()
+        middles = itertools.product(baselines, (lefts + cell.width() / 2).tolist())
+        for (y, x), text in zip(middles, texts, strict=True):
+            if text:
+                left = x - _width(self._family, pixels, False, text) / 2
+                self.painter.drawText(QPointF(left, y), text)
+
     def write_upwards(self, box: QRectF, text: str, colour: Colour = "muted") -> None:
         self.painter.save()
         self.painter.translate(box.bottomLeft())
@@ -239,11 +256,11 @@ class Sheet:
             self.painter.setPen(pen)
             self.painter.drawPoints(_polygon(x[known], y[known]))
 
-    def cloud(self, x: Floats, y: Floats, colour: Colour, within: QRectF) -> None:
-        """Any number of points: as dots, or when they are many as shades of density."""
-        if len(x) <= _MOST_ROUND_DOTS:
-            size = 7 if len(x) <= 30 else 4.5 if len(x) <= 200 else 3.5 if len(x) <= 1000 else 2.5
-            self.dots(x, y, self.colour(colour, 0.85 if len(x) <= 200 else 0.5), size)
+    def cloud(self, x: Floats, y: Floats, colour: Colour, within: QRectF, total: int) -> None:
+        """Some of `total` points: as dots, or when they are many as shades of density."""
+        if total <= _MOST_ROUND_DOTS:
+            size = 7 if total <= 30 else 4.5 if total <= 200 else 3.5 if total <= 1000 else 2.5
+            self.dots(x, y, self.colour(colour, 0.85 if total <= 200 else 0.5), size)
             return
         grain = 1.5 * self.scale
         columns, rows = int(within.width() / grain) + 1, int(within.height() / grain) + 1

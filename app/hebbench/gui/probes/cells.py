@@ -1,0 +1,117 @@
+"""What the probes that show each entry of a matrix share: a cursor, and picking a weight."""
+
+from typing import TypeVar
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+
+from hebbench_components.core import Floats
+from hebbench_components.probes.base import SingleProbe
+
+from ..session import Weight
+from .axes import largest
+from .figures import brief
+from .sheet import Sheet
+from .subject import is_played, padded, weights_of
+from .view import NOT_PLAYED, Numbers, View
+
+P = TypeVar("P", bound=SingleProbe)
+Cell = tuple[int, int]
+
+_MOVES = {
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_PageUp: (-10, 0),
+    Qt.Key.Key_PageDown: (10, 0),
+}
+
+
+def signed_colours(sheet: Sheet, shares: Floats) -> Floats:
+    """RGB for values from -1 to 1, with the background for 0 and grey for NaN."""
+    steps = np.linspace(0, 1, 128)[:, None]
+    ground = sheet.rgb("surface")
+    negative, positive = (
+        ground + steps * (sheet.rgb(c) - ground) for c in ("negative", "positive")
+    )
+    return shaded(sheet, (shares + 1) / 2, np.vstack([negative[:0:-1], positive]))
+
+
+def shaded(sheet: Sheet, shares: Floats, ramp: Floats) -> Floats:
+    """RGB along a ramp for values from 0 to 1. What is not finite has the colour of a fault."""
+    table = np.vstack([ramp, sheet.rgb("bad")]).astype(np.uint8)
+    places = np.where(np.isfinite(shares), np.rint(shares.clip(0, 1) * (len(ramp) - 1)), len(ramp))
+    return np.asarray(table[places.astype(np.intp)])
+
+
+class CellView(View[P]):
+    matrix: Floats = np.zeros((1, 1))
+    top = 0.0  # the greatest finite magnitude
+    owner = ""  # the synapse, if these are its weights
+    row_names: tuple[str, ...] = ()
+    column_names: tuple[str, ...] = ()
+    cursor: Cell | None = None
+
+    def gather(self) -> None:
+        subject, expression = self.subject, self.subject.signals[0].expression
+        (value,) = self.values(expression)
+        self.owner = weights_of(expression)
+        if value is not getattr(self.matrix, "base", None):
+            self.matrix = value.reshape(-1, value.shape[-1] if value.ndim else 1)
+            self.top = largest(value)
+        rows, columns = self.matrix.shape
+        self.column_names = subject.names(expression, columns)
+        self.row_names = subject.names(f"{self.owner}.output", rows) if self.owner else ()
+        if self.cursor and (self.cursor[0] >= rows or self.cursor[1] >= columns):
+            self.cursor = None
+        if not self.has_played and is_played(expression):
+            self.note = NOT_PLAYED
+
+    def numbers(self) -> Numbers:
+        header = padded(self.column_names, self.matrix.shape[1])
+        return Numbers(header, (row.tolist() for row in self.matrix))
+
+    def cell_at(self, at: QPointF) -> Cell | None:
+        raise NotImplementedError
+
+    @property
+    def marked(self) -> Cell | None:
+        """The cursor, or else the weight that was picked elsewhere."""
+        picked, (rows, columns) = self.session.picked, self.matrix.shape
+        if picked and picked.key == self.owner and picked.row < rows and picked.column < columns:
+            return picked.row, picked.column
+        return None if self.owner else self.cursor
+
+    def move_to(self, cell: Cell, extend: bool = False) -> None:
+        self.cursor = cell
+        if self.owner:
+            self.session.pick(Weight(self.owner, *cell))
+        self.changed.emit()
+
+    def press(self, event: QMouseEvent) -> None:
+        if cell := self.cell_at(event.position()):
+            self.move_to(cell, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+
+    def hover(self, at: QPointF | None) -> Qt.CursorShape:
+        picks = at is not None and self.owner and self.cell_at(at)
+        return Qt.CursorShape.PointingHandCursor if picks else super().hover(at)
+
+    def key_press(self, event: QKeyEvent) -> bool:
+        move = _MOVES.get(Qt.Key(event.key()))
+        if move:
+            row, column = np.add(self.marked, move) if self.marked else (0, 0)
+            rows, columns = self.matrix.shape
+            cell = (int(np.clip(row, 0, rows - 1)), int(np.clip(column, 0, columns - 1)))
+            self.move_to(cell, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        return bool(move)
+
+    def describe(self, at: QPointF) -> str:
+        if not (cell := self.cell_at(at)):
+            return ""
+        row, column = cell
+        across = self.column_names[column] if self.column_names else column + 1
+        down = self.row_names[row] if self.row_names else row + 1
+        where = f"input {across} to output {down}" if self.owner else f"row {down}, column {across}"
+        return f"{brief(self.matrix[cell], 8)}\n{where}"
