@@ -85,7 +85,7 @@ def test_each_function_has_help_that_begins_with_its_name():
         ("", 1, "empty"),
         ("1 + nrom(a)", 5, "norm"),
         ("  1 + c", 7, "nothing is called 'c'"),
-        ("a ^ 2", 1, "rather than ^"),
+        ("a ^ 2", 3, "rather than ^"),
         ("2 * (a + b", 5, "never closed"),
         ("1 + dot(a)", 5, "dot(a, b)"),
         ("1 + a[4]", 5, "from 0 to 3"),
@@ -132,7 +132,7 @@ def test_expression_refusal_points_at_the_fault(text, position, cause):
         ("eta * np.sin(y)", 7, "only a listed function"),
         ("eta * sin(x=y)", 7, "not arithmetic"),
         ("eta * y; w", 8, "missing or extra"),
-        ("eta * y^2", 7, "** rather than ^"),
+        ("eta * y^2", 8, "** rather than ^"),
     ],
 )
 def test_formula_refusal_points_at_the_fault(text, position, cause):

@@ -89,7 +89,9 @@ class Syntax:
             if isinstance(child, ast.expr):
                 self._check(child, depth + 1)
             elif isinstance(child, ast.BitXor):
-                self.refuse(node, "write a power as ** rather than ^")
+                # ^ binds loosely, so its node may start far from it.
+                position = self.text.index("^") + 1
+                raise ExpressionError("write a power as ** rather than ^", position)
             elif not isinstance(child, (*_OPERATORS, ast.Load)):
                 self.refuse(node, f"'{self.excerpt(node)}' is not arithmetic")
         try:
