@@ -68,6 +68,15 @@ def test_a_later_phase_does_not_spoil_the_trials():
     assert limits(board).marks == plain
 
 
+def test_another_network_that_blows_up_does_not_move_the_edge():
+    board = oja_board()
+    alone = limits(board).marks
+    board.add("hebb", "HebbianSynapse", step_size=0.5)
+    board.add("end", "Axon", size=1)
+    board.connect("input -> hebb -> end")
+    assert limits(board).marks == alone
+
+
 @pytest.mark.parametrize(
     ("settings", "words"),
     [

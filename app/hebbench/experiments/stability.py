@@ -110,7 +110,7 @@ def _linear_limits(theory: Theory, learning: Learning, sign: int) -> StepLimits:
 def _measured(
     simulation: Simulation, key: str, sign: int, check: Callable[[], object]
 ) -> StepLimits:
-    start = _phase_start(simulation)
+    start = _phase_start(simulation, key)
     least, most = _TRIAL_SAMPLES
     samples = int(min(most, max(least, _TRIAL_NUMBERS // start.now.program.size)))
     bound = _BLOWN_UP * max(1.0, _largest_weight(start.now))
@@ -152,11 +152,18 @@ def _measured(
     return StepLimits((edge,), f"Trial runs blew up above about {good:.2g}.")
 
 
-def _phase_start(simulation: Simulation) -> Simulation:
-    """A run with the present settings and no phases, from the weights that this phase began on."""
+def _phase_start(simulation: Simulation, key: str) -> Simulation:
+    """A run with the present settings and no phases, from the weights that this phase began on.
+
+    Synapses that cannot affect `key` are frozen, lest their troubles be taken for its own.
+    """
     phases = [phase.at for phase in simulation.timeline.phases if phase.at <= simulation.sample]
     start, board = simulation.fork(), simulation.now.board.copy()
-    board.phases = ()
+    board.phases, analysis = (), simulation.now.program.analysis
+    criteria = [other for other in analysis.order if board[other].makes_errors]
+    related = analysis.upstream([key, *(c for c in criteria if key in analysis.upstream([c]))])
+    bystanders = simulation.now.program.learnings.keys() - related
+    board.update({t: True for other in bystanders if board.has_parameter(t := f"{other}.frozen")})
     start.restart(board, start.timeline.moment(max(phases, default=0)).learned())
     return start
 

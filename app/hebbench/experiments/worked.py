@@ -98,7 +98,11 @@ def equation_of(moment: Moment, key: str) -> str:
     """How this component learns, in LaTeX."""
     if learned_name(moment, key).endswith(".biases"):
         return "\\Delta b_i = \\eta \\, \\delta_i"
-    return moment.board[key].typeset(moment.program.analysis.sites[key])
+    site = moment.program.analysis.sites[key]
+    equation = moment.board[key].typeset(site)
+    for rebuilt in ("x_hat", "x_hat_upto") if site.sizes["output"] == 1 else ():
+        equation = equation.replace(TERMS[rebuilt].latex, "y_i \\, w_{ij}")
+    return equation
 
 
 def worked_weight(simulation: Simulation, key: str, row: int, column: int) -> tuple[WorkedRow, int]:

@@ -34,7 +34,9 @@ class BreakpointRow(Row):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.fault = ""
-        self.armed = QCheckBox(accessibleName=f"Stop when {text}", checked=True)
+        self.armed = QCheckBox()
+        self.armed.setChecked(True)
+        self.armed.setAccessibleName(f"Stop when {text}")
         self.words = Line(text)
         self.words.setToolTip(tooltip(text))
         self.line.addWidget(self.armed)

@@ -57,10 +57,13 @@ class Chooser(QWidget):
         super().__init__()
         self._session = session
         self._shown: object = None
-        self.synapse = QComboBox(accessibleName="Synapse")
+        self.synapse = QComboBox()
+        self.synapse.setAccessibleName("Synapse")
         self.synapse.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.row = QSpinBox(accessibleName="Output i", minimum=1, keyboardTracking=False)
-        self.column = QSpinBox(accessibleName="Input j", minimum=1, keyboardTracking=False)
+        self.row, self.column = QSpinBox(minimum=1), QSpinBox(minimum=1)
+        for box, name in ((self.row, "Output i"), (self.column, "Input j")):
+            box.setAccessibleName(name)
+            box.setKeyboardTracking(False)
         self._row_label, self._column_label = label("output i", "muted"), label("", "muted")
         self.setToolTip("Choose a weight here, or click one in a Hinton diagram or a matrix.")
         line = QHBoxLayout(self)

@@ -76,7 +76,7 @@ class Ledger(QWidget):
         self.update()
 
     def _height(self, entry: Entry) -> float:
-        return self.fontMetrics().height() * (1.6 if entry.share is None else 2.7)
+        return self.fontMetrics().height() * (1.6 if entry.share is None else 2.9)
 
     def _fit(self) -> None:
         self.setFixedHeight(math.ceil(sum(map(self._height, self.entries))))
@@ -105,7 +105,7 @@ class Ledger(QWidget):
         self._write(painter, entry.words, QRectF(left, top, right - left, first.height()))
         if entry.share is None:
             return
-        half, y = 2.2 * line, top + 1.45 * line
+        half, y = 2.2 * line, top + 1.55 * line
         middle = round(self.width() - half)
         self._write(painter, entry.numbers, QRectF(0, y, middle - half - 6, line), colours.text)
         bar = QRectF(middle, y + 0.25 * line, entry.share * half, 0.5 * line)

@@ -84,7 +84,7 @@ def span_of(session: Session) -> int:
 
 
 def round_up(number: float, leads: tuple[float, ...] = (1, 2, 5)) -> int:
-    power = 10 ** math.floor(math.log10(max(1, number)))
+    power: int = 10 ** math.floor(math.log10(max(1, number)))
     return next(round(lead * power) for lead in (*leads, 10) if lead * power >= number)
 
 

@@ -118,7 +118,7 @@ class IconButton(QToolButton):
 
 
 class Line(QLabel):
-    """One line of plain text that takes the width it is given, and ends in … if it must."""
+    """Plain text that takes the width it is given: a line too long for it ends in …"""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__()
@@ -128,9 +128,9 @@ class Line(QLabel):
         self.setText(text)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        words = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, self.width()
-        )
+        metrics, elide = self.fontMetrics(), Qt.TextElideMode.ElideRight
+        lines = self.text().split("\n")
+        words = "\n".join(metrics.elidedText(line, elide, self.width()) for line in lines)
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), words)
 

@@ -37,7 +37,7 @@ def go_to_runaway(session: Session) -> None:
 
     def search(task: Task) -> Runaway | None:
         run = task.result_of(fork)
-        return run and find_runaway(run, diverged, task.check)
+        return find_runaway(run, diverged, task.check) if run else None
 
     def go(found: Runaway | None) -> None:
         if found is None or session.frame.revision != revision or not session.up_to_date:

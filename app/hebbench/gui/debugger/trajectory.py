@@ -75,6 +75,13 @@ def _as_rows(numbers: Floats) -> Iterator[Sequence[object]]:
     return ([int(row[0]), *row[1:]] for row in numbers.tolist())
 
 
+def _cell(number: float) -> str:
+    """Everyday numbers line up at the point."""
+    if number == 0 or 1e-4 <= abs(number) < 1e4:
+        return f"{number + 0.0:.5f}".replace("-", "−")
+    return number_text(number, 3)
+
+
 class Page(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -101,7 +108,7 @@ class Page(QAbstractTableModel):
     def data(self, index: _Index, role: int = 0) -> Any:
         row, roles = self.numbers[index.row()], Qt.ItemDataRole
         if role == roles.DisplayRole:
-            return number_text(row[index.column()], 5) if index.column() else f"{int(row[0]):,}"
+            return _cell(row[index.column()]) if index.column() else f"{int(row[0]):,}"
         if role == roles.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role == roles.ForegroundRole and row[0] in self.edited:
@@ -118,7 +125,7 @@ class Trajectory(Follower):
         super().__init__(session)
         self.setParent(parent, Qt.WindowType.Tool)
         self.setWindowTitle("Trajectory")
-        self.resize(round(640 * theme.current().scale), 400)
+        self.resize(round(780 * theme.current().scale), 400)
         self._held: object = None
         self._loading: Task | None = None
         self._whole_row: bool | None = None  # until the user says, it follows the row's width
@@ -126,7 +133,8 @@ class Trajectory(Follower):
         self._rest = QTimer(self, singleShot=True, interval=_RUNNING_REST_MS)
         self._rest.timeout.connect(self.refresh)
 
-        self.page, self.view = Page(self), QTableView(accessibleName="Trajectory")
+        self.page, self.view = Page(self), QTableView()
+        self.view.setAccessibleName("Trajectory")
         self.view.setModel(self.page)
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.view.setAlternatingRowColors(True)
@@ -136,7 +144,7 @@ class Trajectory(Follower):
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.view.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("−0.00012345") + 8)
+        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("−1234.12345") + 8)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         self.view.selectionModel().currentRowChanged.connect(self._seek_row)
@@ -248,8 +256,7 @@ class Trajectory(Follower):
         self.refresh()
 
     def copy(self) -> None:
-        spans = self.view.selectionModel().selection()
-        rows = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+        rows = sorted(index.row() for index in self.view.selectionModel().selectedRows())
         numbers = self.page.numbers[rows] if len(rows) > 1 else self.page.numbers
         QGuiApplication.clipboard().setText(table_text(self.page.header, _as_rows(numbers)))
         self.session.told.emit(f"Copied {len(numbers):,} rows.")

@@ -1,5 +1,7 @@
 """The worked update of one weight: the rule, the rule with numbers, and the sum of its terms."""
 
+import re
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QVBoxLayout
 
@@ -19,12 +21,19 @@ from .ledger import Ledger, entries
 from .parts import Line, Section, say
 
 
+def _lines(*sides: str) -> str:
+    rows = " \\\\ ".join(f"= {side}" for side in sides)
+    # The typesetter would space a number's sign as it does a subtraction.
+    rows = re.sub(r"(\(|= |\{)-", r"\1\\text{−}", rows)
+    return f"\\begin{{array}}{{l}} {rows} \\end{{array}}"
+
+
 class WorkedUpdate(Section):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Worked update")
         self._shown: tuple[object, bool] = (None, False)
         self.chooser, self.ledger = Chooser(session), Ledger()
-        self.rule, self.numbers = Equation(), Equation(scale=1.0)
+        self.rule, self.numbers = Equation(), Equation(scale=1.05)
         # Numbers that change at every frame are not worth typesetting.
         self.passing_numbers = Line()
         self.passing_numbers.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -45,7 +54,7 @@ class WorkedUpdate(Section):
         self._fit()
 
     def _fit(self) -> None:
-        self._either.setFixedHeight(round(30 * theme.current().scale))
+        self._either.setFixedHeight(round(46 * theme.current().scale))
 
     def calls(self) -> list[Call]:
         weight = chosen_weight(self.session)
@@ -84,11 +93,11 @@ class WorkedUpdate(Section):
         change = update.rule_change(column)
         if self.session.frame.running:
             self.numbers.set_latex("")
-            words = f"{update.with_plain_numbers(column)} = {number_text(change)}"
+            words = f"= {update.with_plain_numbers(column)}\n= {number_text(change)}"
             self.passing_numbers.setText(words)
             self._either.setCurrentWidget(self.passing_numbers)
         else:
-            self.numbers.set_latex(f"{update.with_numbers(column)} = {number_latex(change)}")
+            self.numbers.set_latex(_lines(update.with_numbers(column), number_latex(change)))
             self._either.setCurrentWidget(self.numbers)
         symbol = f"w_{{{i}{',' * (max(i, j) > 9)}{j}}}"
         if has_biases(moment, update.key):

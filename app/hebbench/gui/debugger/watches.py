@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from hebbench.engine.feeds import Call
 from hebbench.experiments.worked import learned_name
@@ -42,7 +42,10 @@ class WatchRow(Row):
         self.words, self.value = Line(text, "muted"), Line()
         self.words.setToolTip(tooltip(text))
         self.value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.plot = QToolButton(text="Plot", autoRaise=True, toolTip="Plot on a scope")
+        self.value.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        self.plot = QToolButton(autoRaise=True)
+        self.plot.setText("Plot")
+        self.plot.setToolTip("Plot on a scope")
         self.plot.setAccessibleName(f"Plot {text} on a scope")
         self.line.addWidget(self.words, 1)
         self.line.addWidget(self.value)
