@@ -16,11 +16,13 @@ from hebbench_components.core import Component, Probe, Site
 from .. import theme as themes
 from ..theme import Theme
 from .drawing import (
+    CENTRE,
     LEFT,
     NO_PEN,
     box_around,
     elided,
     faded,
+    fitted,
     font,
     mixed,
     pen,
@@ -35,7 +37,15 @@ from .routing import Anchor, Box
 from .wiring import End
 
 LEGIBLE = 0.33  # below this zoom, words and pictures are left out
-_LINE, _ADVICE_WIDTH = 14, 160
+_LINE, _ADVICE_WIDTH, _SIGN_WIDTH = 14, 160, 23
+# The (pixels, lines) to try for a label, by whether it is a chip's and whether it is seen from far.
+_CAPTIONS = {
+    (False, False): ((14, 1), (12, 1), (12, 2)),
+    (False, True): ((18, 1), (16, 1), (15, 1), (15, 2), (13, 2), (12, 2)),
+    (True, False): ((12, 2), (11, 2), (10, 2)),
+    (True, True): ((17, 1), (15, 2), (13, 2), (12, 2)),
+}
+_TITLES = {False: ((12, 1), (10, 1)), True: ((15, 1), (13, 1), (11, 1))}
 
 
 class Socket(NamedTuple):
@@ -46,7 +56,6 @@ class Socket(NamedTuple):
     heading: Point
     main: bool
     wired: bool = False
-    needed: bool = False
     named: bool = False
 
 
@@ -64,6 +73,7 @@ class Look:
     selected: bool = False
     lit: str = ""  # the colour of the debugger's spotlight
     glow: str = ""  # that of a refused loop, or of where a drag will land
+    far: bool = False  # the view is zoomed out, so words are set larger
     open: bool = False  # it shows its unused ports
 
 
@@ -135,7 +145,6 @@ class Block(QGraphicsRectItem):
     def arrange(self, ports: Sequence[End], peers: Mapping[End, Sequence["Block"]]) -> None:
         """Main ports at the sides; the others on the edge that faces what they are wired to."""
         across, down = self.card.width() / 2, self.card.height() / 2
-        needed = {port.name for port in self.component.inputs if port.missing}
         sockets = {}
         for outgoing in (False, True):
             side = 1 if outgoing else -1
@@ -152,38 +161,48 @@ class Block(QGraphicsRectItem):
                     x = 0 if main else side * (32 - (index - 1) * 36)
                     socket = Socket(x, edge * down, (0, edge), main)
                 named = not main and not (others and all(other.is_chip for other in others))
-                is_needed = not outgoing and end.port in needed
-                sockets[end] = socket._replace(wired=bool(others), needed=is_needed, named=named)
+                sockets[end] = socket._replace(wired=bool(others), named=named)
         if sockets != self.sockets:
             self.sockets = sockets
             self.update()
 
-    def anchor(self, end: End, towards: Point | None = None) -> Anchor:
-        """Where a wire meets the block. A signal with no port of its own leaves by an edge."""
-        socket = self.sockets.get(end)
-        if socket is None:
-            edge = -1 if towards and towards[1] < self.centre[1] else 1
-            socket = Socket(16, edge * self.card.height() / 2, (0, edge), False)
+    def anchor(self, end: End) -> Anchor:
+        """Where a wire meets the block. A signal with no port of its own leaves from below."""
+        socket = self.sockets.get(end) or Socket(16, self.card.height() / 2, (0, 1), False)
         x, y = self.centre
         return Anchor((x + socket.x, y + socket.y), socket.heading, self.centre)
+
+    def tap(self, end: End, chip: "Block") -> Anchor:
+        """Where a probe's wire starts. To a chip above or below, an output's goes straight."""
+        (x, y), (chip_x, chip_y), socket = self.centre, chip.centre, self.sockets.get(end)
+        is_level = abs(chip_y - y) < self.card.height() / 2 + 20
+        if socket and (not socket.main or is_level or chip_x > x + self.card.width() / 2):
+            return self.anchor(end)
+        edge = -1 if chip_y < y else 1
+        return Anchor(
+            (x + (0 if socket else 16), y + edge * self.card.height() / 2), (0, edge), (x, y)
+        )
+
+    def _needs(self, end: End) -> bool:
+        wanted = not end.outgoing and getattr(self.component, "needs_wire", True)
+        return wanted and any(p.name == end.port and p.missing for p in self.component.inputs)
 
     # Drawing
 
     def _fit_words(self) -> None:
         look, room = self.look, self.card.width() - 10
         self._advice = wrapped(look.diverged or look.problem, font(12), _ADVICE_WIDTH, 3)
-        self._type = font(14, True)
-        if width_of(look.label, self._type) > room:
-            self._type = font(12, True)
-        self._caption = wrapped(look.label, self._type, room, 2)
+        if self.is_chip:
+            room -= 0 if look.far else _SIGN_WIDTH
+        self._type, self._caption = fitted(look.label, room, _CAPTIONS[self.is_chip, look.far])
         if self.face:
             two_lines = len(self._caption) > 1
-            self.face.setScale(0.8 if two_lines else 1)
-            self.face.setPos(0, -7 if two_lines else -1.5)
+            self.face.setScale((0.8 if two_lines else 1) * (0.88 if look.far else 1))
+            self.face.setPos(0, -7.5 if two_lines else -1.5)
             if self.face.theme != look.theme:
                 self.face.theme = look.theme
                 self.face.update()
-        self.setRect(self.card.adjusted(-42, -20, 42, max(20, 10 + _LINE * len(self._advice))))
+        self.setRect(self.card.adjusted(-56, -20, 56, max(20, 10 + _LINE * len(self._advice))))
 
     def extent(self) -> QRectF:
         """What must be in view, in the scene."""
@@ -223,12 +242,13 @@ class Block(QGraphicsRectItem):
         if alarm:
             self._paint_advice(painter, alarm)
         if look.frozen:
-            corner = box_around(self.card.left() + 3, self.card.top() + 3, 20, 20)
+            corner = box_around(self.card.left(), self.card.top(), 20, 20)
             plate(painter, corner, theme.surface, pen(theme.accent, 1.2), 10)
             flake = themes.icon("snowflake", theme.accent).pixmap(56, 56)
             painter.drawPixmap(corner.adjusted(3, 3, -3, -3), flake, QRectF(flake.rect()))
         for end, socket in self.sockets.items():
-            if socket.main or socket.wired or socket.needed or look.open:
+            always = socket.main and not self.is_chip
+            if always or socket.wired or self._needs(end) or look.open:
                 self._paint_port(painter, end, socket)
 
     @property
@@ -239,30 +259,31 @@ class Block(QGraphicsRectItem):
     def _paint_words(self, painter: QPainter) -> None:
         theme, card = self.look.theme, self.card
         is_rule = self.component.category == "Synapses"
-        typeface = font(12, is_rule)
-        if width_of(self.title, typeface) > card.width() - 8:
-            typeface = font(10, is_rule)
-        title = elided(self.title, typeface, card.width() - 6)
-        heading = QRectF(card.left(), card.top() + 3, card.width(), _LINE)
-        write(painter, heading, title, typeface, theme.accent if is_rule else theme.muted)
+        typeface, lines = fitted(self.title, card.width() - 6, _TITLES[self.look.far], is_rule)
+        heading = QRectF(card.left(), card.top() + 4, card.width(), _LINE)
+        write(painter, heading, "".join(lines), typeface, theme.accent if is_rule else theme.muted)
+        pixels = self._type.pixelSize()
         for index, line in enumerate(reversed(self._caption)):
-            row = box_around(0, card.bottom() - 11 - 13 * index, card.width(), _LINE)
+            row = box_around(0, card.bottom() - 4 - pixels * (index + 0.5), card.width(), _LINE)
             write(painter, row, line, self._type, theme.text)
 
     def _paint_chip(self, painter: QPainter) -> None:
-        look, left, room = self.look, self.card.left() + 30, self.card.width() - 33
-        painter.save()
-        painter.translate(left - 14, 0)
-        painter.scale(0.9, 0.9)
-        paint_probe_sign(painter, self.component.type_name, look.colour)
-        painter.restore()
-        lines = wrapped(look.label, font(12, True), room, 2)
+        look, words, lines = self.look, self.card.adjusted(7, 0, -3, 0), self._caption
+        if not look.far:
+            painter.save()
+            painter.translate(words.left() + 9, 0)
+            painter.scale(0.9, 0.9)
+            paint_probe_sign(painter, self.component.type_name, look.colour)
+            painter.restore()
+            words.adjust(_SIGN_WIDTH, 0, 0, 0)
+        has_detail = len(lines) < 2 and not look.far
+        spacing, count = self._type.pixelSize() + 2, len(lines) + has_detail
         for index, line in enumerate(lines):
-            row = QRectF(left, _LINE * (index - 1), room, _LINE)
-            write(painter, row, line, font(12, True), look.theme.text, LEFT)
-        if len(lines) < 2:
-            detail = elided(look.watching or self.title, font(11), room)
-            write(painter, QRectF(left, 1, room, _LINE), detail, font(11), look.theme.muted, LEFT)
+            row = words.translated(0, spacing * (index - (count - 1) / 2))
+            write(painter, row, line, self._type, look.theme.text, CENTRE if look.far else LEFT)
+        if has_detail:
+            detail = elided(look.watching or self.title, font(11), words.width())
+            write(painter, words.translated(0, 8), detail, font(11), look.theme.muted, LEFT)
 
     def _paint_advice(self, painter: QPainter, colour: str) -> None:
         badge = box_around(self.card.right() - 3, self.card.top() + 3, 18, 18)
@@ -276,7 +297,7 @@ class Block(QGraphicsRectItem):
 
     def _paint_port(self, painter: QPainter, end: End, socket: Socket) -> None:
         look, theme = self.look, self.look.theme
-        wanting = socket.needed and not socket.wired
+        wanting = self._needs(end) and not socket.wired
         colour = theme.warning if wanting else theme.accent if look.open else look.colour
         painter.setPen(pen(colour or theme.muted, 1.5))
         painter.setBrush(QColor(colour or theme.muted) if socket.wired else QColor(theme.surface))
@@ -284,11 +305,12 @@ class Block(QGraphicsRectItem):
         painter.drawEllipse(QPointF(socket.x, socket.y), radius, radius)
         if socket.named or (look.open and not socket.main):
             name = end.port.replace("_", " ")
-            width = width_of(name, font(11)) + 2
+            typeface = font(13 if look.far else 11)
+            width = width_of(name, typeface) + 2
             # Outermost names point away from the block's middle, where the next port is.
             side = -1 if socket.x < 0 else 1
             box = box_around(
                 socket.x + side * (6 + width / 2), socket.y + 9 * socket.heading[1], width, 13
             )
             plate(painter, box, faded(theme.canvas, 0.85), radius=3)
-            write(painter, box, name, font(11), theme.warning if wanting else theme.muted)
+            write(painter, box, name, typeface, theme.warning if wanting else theme.muted)

@@ -36,6 +36,7 @@ class Diagram(QGraphicsScene):
         self._ports: dict[str, list[End]] = {}
         self._peers: dict[End, list[Block]] = {}
         self._routed: object = None
+        self._far = False
 
     def show(self, board: Breadboard, theme: Theme) -> None:
         """Bring the items in line with the board, touching only those that differ."""
@@ -100,6 +101,14 @@ class Diagram(QGraphicsScene):
             if item.selected != (index in notes):
                 item.selected = index in notes
                 item.update()
+
+    def show_from_far(self, far: bool) -> None:
+        if far != self._far:
+            self._far = far
+            for block in self.blocks.values():
+                block.restyle(far=far)
+            for link in self.links.values():
+                link.restyle(far=far)
 
     def show_open(self, keys: Collection[str]) -> None:
         """These blocks show all of their ports."""
@@ -174,7 +183,7 @@ class Diagram(QGraphicsScene):
         for key, component in board.components.items():
             site = analysis.sites.get(key, Site(key))
             if key not in self.blocks:
-                self.blocks[key] = Block(key, component, site, Look(self.theme))
+                self.blocks[key] = Block(key, component, site, Look(self.theme, far=self._far))
                 self.addItem(self.blocks[key])
                 if self._cached:
                     self.blocks[key].use_cache()
@@ -200,7 +209,7 @@ class Diagram(QGraphicsScene):
         faulty, backward = {problem.wire for problem in analysis.problems}, set(analysis.error_path)
         for wire in self.board.wires:
             if wire not in self.links:
-                self.links[wire] = Link(wire, Style(self.theme))
+                self.links[wire] = Link(wire, Style(self.theme, far=self._far))
                 self.addItem(self.links[wire])
             probe_colour = self.blocks[wire.target].look.colour
             sized = not probe_colour and wire.target_port != "step_size"
@@ -240,9 +249,8 @@ class Diagram(QGraphicsScene):
             (start, end), link = ends_of(wire), self.links[wire]
             source, target = self.blocks[start.key], self.blocks[end.key]
             link.setPos(0, 0)
-            link.follow(
-                router.route(source.anchor(start, target.centre), target.anchor(end), wire.signal)
-            )
+            origin = source.tap(start, target) if target.is_chip else source.anchor(start)
+            link.follow(router.route(origin, target.anchor(end), wire.signal))
 
 
 def _inside(wire: Wire, keys: Collection[str]) -> bool:

@@ -66,6 +66,18 @@ def wrapped(text: str, typeface: QFont, width: float, most: int) -> list[str]:
     return [elided(line, typeface, width) for line in lines]
 
 
+@functools.lru_cache(maxsize=2048)
+def fitted(
+    text: str, width: float, options: tuple[tuple[int, int], ...], bold: bool = True
+) -> tuple[QFont, list[str]]:
+    """In the first of these (pixels, lines) that shows all of the text, or else in the last."""
+    for pixels, most in options:
+        lines = wrapped(text, font(pixels, bold), width, most)
+        if " ".join(lines).split() == text.split():
+            break
+    return font(pixels, bold), lines
+
+
 def write(
     painter: QPainter,
     box: QRectF,

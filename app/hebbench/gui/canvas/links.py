@@ -35,6 +35,7 @@ class Style:
     faulty: bool = False
     selected: bool = False
     glow: str = ""
+    far: bool = False
 
 
 def _rounded(points: list[Point], radius: float = 10) -> QPainterPath:
@@ -66,7 +67,6 @@ class Link(QGraphicsPathItem):
         self.error_points: list[Point] = []
         self._head = QGraphicsPolygonItem(self)
         self._width = QGraphicsSimpleTextItem(self)
-        self._width.setFont(font(12))
         self.error_line = QGraphicsPathItem(self)
         self._error_head = QGraphicsPolygonItem(self)
         for head in (self._head, self._error_head):
@@ -119,6 +119,7 @@ class Link(QGraphicsPathItem):
         self._head.setBrush(colour)
         self.setPath(_rounded(points))
 
+        self._width.setFont(font(15 if style.far else 12))
         self._width.setText(f"{style.size:,}" if style.size else "")
         self._width.setBrush(QColor(marked or theme.muted))
         (x, y), label = self.middle(), self._width.boundingRect()
@@ -126,7 +127,7 @@ class Link(QGraphicsPathItem):
         if upright:
             self._width.setPos(x + 5, y - label.height() / 2)
         else:
-            self._width.setPos(x - label.width() / 2 - 3, y - label.height() - thickness / 2 - 1)
+            self._width.setPos(x - label.width() / 2 - 1, y - label.height() - thickness / 2 - 1)
         self._draw_errors()
 
     def _draw_errors(self) -> None:

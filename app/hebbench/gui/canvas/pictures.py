@@ -270,7 +270,11 @@ class Pixels(Picture):
         grey = QImage.Format.Format_Grayscale8
         image = QImage(data, width * zoom, height * zoom, width * zoom, grey)
         unit = min(88 / width, 48 / height)
-        painter.drawImage(box_around(0, 0, width * unit, height * unit), image)
+        box = box_around(0, 0, width * unit, max(height * unit, 12))
+        painter.drawImage(box, image)
+        painter.setPen(pen(theme.border))
+        painter.setBrush(NO_BRUSH)
+        painter.drawRect(box)
 
 
 def _turned(points: Floats, degrees: float) -> Floats:

@@ -13,7 +13,7 @@ Track = tuple[int, int]  # the axis that a segment runs along, and its place on 
 
 _STUB = 19  # a wire leaves its port straight for this long
 _LANE = BLOCK_SIZE[1] / 2 + _STUB
-_BEND, _CROSSING, _REVERSAL, _SHARING = 20, 2000, 300, 4  # costs, as lengths of wire
+_BEND, _CROSSING, _REVERSAL, _SHARING, _STRAYING = 20, 8000, 300, 4, 0.15  # as lengths of wire
 
 
 class Anchor(NamedTuple):
@@ -23,7 +23,9 @@ class Anchor(NamedTuple):
 
     @property
     def clear(self) -> Point:
-        return self.point[0] + _STUB * self.heading[0], self.point[1] + _STUB * self.heading[1]
+        # An output's branches turn off early, to keep clear of the width written on its wire.
+        stub = _STUB - 4 if self.heading == (1, 0) else _STUB
+        return self.point[0] + stub * self.heading[0], self.point[1] + stub * self.heading[1]
 
 
 class Router:
@@ -44,7 +46,7 @@ class Router:
             for cost, path in sorted(map(_simplified, _candidates(start, end))):
                 if cost >= least:
                     break
-                cost += _CROSSING * self._crossings(path) + _SHARING * self._shared(path, signal)
+                cost += _CROSSING * self._crossings(path) + self._company(path, signal)
                 if cost < least:
                     best, least = path, cost
         for track, low, high in _segments(best):
@@ -60,14 +62,20 @@ class Router:
                     count += left < box[2] and right > box[0] and top < box[3] and bottom > box[1]
         return count
 
-    def _shared(self, path: list[Point], signal: str) -> float:
-        return sum(
-            max(0.0, min(high, other_high) - max(low, other_low))
-            for (axis, place), low, high in _segments(path)
-            for near in (place - 1, place, place + 1)
-            for other_low, other_high, other in self._tracks.get((axis, near), ())
-            if other != signal
-        )
+    def _company(self, path: list[Point], signal: str) -> float:
+        """The cost of running along other signals' wires, and of straying from its own."""
+        cost = 0.0
+        for (axis, place), low, high in _segments(path):
+            bundled = 0.0
+            for near in (place - 1, place, place + 1):
+                for other_low, other_high, other in self._tracks.get((axis, near), ()):
+                    overlap = max(0.0, min(high, other_high) - max(low, other_low))
+                    if other != signal:
+                        cost += _SHARING * overlap
+                    elif near == place:
+                        bundled = max(bundled, overlap)
+            cost += _STRAYING * (high - low - bundled)
+        return cost
 
 
 def _segments(path: list[Point]) -> Iterator[tuple[Track, float, float]]:

@@ -21,9 +21,9 @@ from .drawing import CENTRE, font, pen
 from .live import LiveValues
 
 LEAST_ZOOM, MOST_ZOOM = 0.05, 4.0
-_LARGEST_FIT = 1.15
+_LARGEST_FIT, _FAR = 1.15, 0.75
 _REACH = 2e6  # the scene's half width: beyond any position
-_MARGINS = QMarginsF(14, 10, 14, 10)
+_MARGINS = QMarginsF(8, 8, 8, 8)
 _INVITATION = (
     "Drag a source here from the palette, or drop a data file of your own.\n"
     "Or just type a name, such as “Oja network”, and press Enter."
@@ -91,6 +91,10 @@ class DiagramView(QGraphicsView):
     def zoom(self) -> float:
         return self.transform().m11()
 
+    def _set_zoom(self, zoom: float) -> None:
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.diagram.show_from_far(zoom < _FAR * themes.current().scale)
+
     def visible_rect(self) -> QRectF:
         return self.mapToScene(self.viewport().rect()).boundingRect()
 
@@ -102,7 +106,7 @@ class DiagramView(QGraphicsView):
     def zoom_to_fit(self) -> None:
         extent, largest = self.diagram.extent(), _LARGEST_FIT * themes.current().scale
         zoom = 1.0 if extent.isEmpty() else min(self._zoom_that_fits(extent), largest)
-        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self._set_zoom(zoom)
         self.centerOn(QPointF(300, 50) if extent.isEmpty() else extent.center())
         self.is_fitted = True
         self.live.catch_up()
@@ -112,14 +116,14 @@ class DiagramView(QGraphicsView):
         was_fitted = self.is_fitted
         if (zoom := self._zoom_that_fits(extent)) < self.zoom:
             self.zoom_by(zoom / self.zoom)
-        self.ensureVisible(extent, 8, 8)
+        self.ensureVisible(extent, 6, 6)
         self.is_fitted = was_fitted
         self.live.catch_up()
 
     def zoom_by(self, factor: float, around: QPoint | None = None) -> None:
         pivot = self.viewport().rect().center() if around is None else around
         held, zoom = self.mapToScene(pivot), min(max(self.zoom * factor, LEAST_ZOOM), MOST_ZOOM)
-        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self._set_zoom(zoom)
         self.pan_by(pivot - self.mapFromScene(held))
 
     def pan_by(self, pixels: QPoint) -> None:
