@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["digits", "faces", "icon", "notices", "sample_path"]
+__all__ = ["digits", "faces", "gallery_picture", "icon", "notices", "sample_path"]
 
 
 @cache
@@ -21,6 +21,11 @@ def digits() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
 def faces() -> NDArray[np.float64]:
     """Three faces (astronaut, camera, hopper) as rows of 48x48 grey levels in 0..255."""
     return _array("faces", "images")
+
+
+def gallery_picture(lesson_id: str) -> Path:
+    """Where a lesson's picture is, if it has one."""
+    return Path(str(files(__name__) / "gallery" / f"{lesson_id}.png"))
 
 
 @cache

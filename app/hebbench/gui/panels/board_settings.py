@@ -13,8 +13,8 @@ from hebbench_components.core import BoardError, Integer, Number, Parameter, Tex
 from hebbench_components.core.limits import MAX_SAMPLES
 
 from ..session import Session
-from .editors import Editor, LineEditor, NumberEditor, TextsEditor
-from .fields import Field
+from .editors import LineEditor, NumberEditor, TextsEditor
+from .fields import Field, editor_for
 from .layouts import Flow, IconButton, Words, button, card, column, heading, hint, row
 
 _SETTINGS: dict[str, tuple[str, Parameter[Any]]] = {
@@ -72,8 +72,7 @@ class BoardSettings(QWidget):
             with session.edit(f"Set {title.lower()}", gesture=name) as board:
                 setattr(board, name, parameter.check(value))
 
-        is_number = isinstance(parameter, Number | Integer)
-        editor: Editor = NumberEditor(parameter) if is_number else LineEditor("Untitled")  # type: ignore[arg-type]
+        editor = editor_for(parameter, title)
         return Field(title, editor, lambda: getattr(session.board, name), write, parameter.help)
 
     def _add_phase(self) -> None:
@@ -96,8 +95,8 @@ class BoardSettings(QWidget):
         while len(self.phases) < len(board.phases):
             self.phases.append(_PhaseCard(self._session, len(self.phases)))
             self._phase_box.addWidget(self.phases[-1])
-        for owner in (self, *self.phases):
-            for field in owner.fields.values():
+        for fields in (self.fields, *(phase.fields for phase in self.phases)):
+            for field in fields.values():
                 field.refresh()
 
     def follow_frame(self) -> None:

@@ -1,8 +1,8 @@
 """A lesson's claims, ticked as the run meets them."""
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QLabel, QLayout, QWidget
+from PySide6.QtGui import QPalette, QShowEvent
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Claim
@@ -80,11 +80,9 @@ class ClaimRow(QWidget):
 class _Fitted(Scroller):
     """No taller than what it holds, and on its card's own colour."""
 
-    def hold(self, layout: QLayout) -> None:
-        super().hold(layout)
-        for layer in (self.viewport(), self.widget()):
-            if layer:
-                layer.setAutoFillBackground(False)
+    def __init__(self) -> None:
+        super().__init__()
+        self.viewport().setBackgroundRole(QPalette.ColorRole.Base)
 
     def sizeHint(self) -> QSize:
         content = self.widget()

@@ -124,7 +124,9 @@ class NumberEditor(LineEditor):
         self._fit_line()
         parts: list[QWidget | None] = [self.slider if sliding else None]
         if isinstance(parameter, Number) and parameter.log and parameter.least < 0:
-            self.sign = QToolButton(text="±", toolTip="Change the sign", autoRaise=True)
+            self.sign = QToolButton(autoRaise=True)
+            self.sign.setText("±")
+            self.sign.setToolTip("Change the sign")
             self.sign.setAccessibleName("Change the sign")
             self.sign.clicked.connect(self._change_sign)
             parts.append(self.sign)

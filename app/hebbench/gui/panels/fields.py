@@ -34,6 +34,7 @@ from .matrix_editor import MatrixEditor
 
 _LONGEST_INLINE_NAME = 14
 _NOTHING = object()
+_LIVE_HELP = "As they now are, a row per output. Typed before a run, they are where it starts."
 
 
 def editor_for(parameter: Parameter[Any], name: str) -> editors.Editor:
@@ -139,9 +140,10 @@ class ParameterField(Field):
         parameter = session.board[self._key].parameters[self._setting]
         self._reading: Task | None = None
         editor = editor_for(parameter, name)
-        super().__init__(name, editor, self._value, self._set, "" if playful else parameter.help)
+        help = _LIVE_HELP if is_state(target) else parameter.help
+        super().__init__(name, editor, self._value, self._set, "" if playful else help)
         if playful:
-            self.setToolTip(tooltip(parameter.help))
+            self.setToolTip(tooltip(help))
         if isinstance(editor, FormulaEditor):
             editor.follow(session, self._key)
 

@@ -1,5 +1,7 @@
 """The selected block's settings, all derived from its declaration."""
 
+import functools
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
@@ -18,7 +20,7 @@ from . import importing
 from .board_settings import BoardSettings
 from .editors import LineEditor, title_of
 from .fields import Field, ParameterField
-from .layouts import Flow, Fold, Scroller, Words, button, card, column, hint, holding, row
+from .layouts import Flow, Fold, Part, Scroller, Words, button, card, column, hint, holding, row
 from .step_size import parameter_field
 
 
@@ -81,7 +83,7 @@ class BlockSettings(QWidget):
         name = Field("Label", LineEditor(key), self._label, self._rename)
         self.fields: dict[str, Field] = {"label": name}
         title = Words(component.title or component.type_name, "heading", size=1.2)
-        parts = [self._others, row(title, self._type_button(component)), self._sizes]
+        parts: list[Part] = [self._others, row(title, self._type_button(component)), self._sizes]
         parts += [Words(component.summary()), self.equation, self._problem_card]
         parts += [Flow(*self._offers(component)), name, self._usual, self.fold, advanced]
         self.setLayout(column(*parts, spacing=7))
@@ -98,7 +100,7 @@ class BlockSettings(QWidget):
         self.type_menu = QMenu(self)
         for name in editing.alternatives(self._session.board, self._key):
             title = caption(component_types()[name].title or name)
-            self.type_menu.addAction(title, lambda name=name: self._change_type(name))
+            self.type_menu.addAction(title, functools.partial(self._change_type, name))
         change = QPushButton("Change rule" if isinstance(component, Synapse) else "Change to", self)
         change.setMenu(self.type_menu)
         change.setVisible(not self.type_menu.isEmpty())
@@ -123,7 +125,7 @@ class BlockSettings(QWidget):
                 button("Draw points…", lambda: importing.draw_points(session, window(), key)),
                 button("Choose a file…", lambda: importing.choose_file(session, window(), key)),
             ]
-        if hasattr(editing, "as_formula") and not editing.formula_obstacle(session.board, key):
+        if editing.formula_of(session.board, key):
             return [button("Edit as formula", self._edit_as_formula)]
         return []
 
@@ -133,7 +135,7 @@ class BlockSettings(QWidget):
     def _edit_as_formula(self) -> None:
         try:
             with self._session.edit("Edit as formula") as board:
-                editing.as_formula(board, self._key)
+                editing.make_formula(board, self._key)
         except BoardError as error:
             self._session.told.emit(str(error))
 

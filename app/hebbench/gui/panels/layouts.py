@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from .. import theme
+from ..session import Session
 from ..text import caption, label, tooltip
 
 Part = QWidget | QLayout | None  # None is a stretch
@@ -101,6 +102,12 @@ def sized_font(size: float, *, bold: bool = False) -> QFont:
 
 def hint(text: str = "") -> Words:
     return Words(text, "muted", size=0.9)
+
+
+def go_to(session: Session, page: str) -> None:
+    """Bring a page of the window to the front, if there is a window."""
+    if f"go_to_{page}" in session.commands:
+        session.commands[f"go_to_{page}"].trigger()
 
 
 def heading(text: str) -> QLabel:

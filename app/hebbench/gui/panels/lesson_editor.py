@@ -1,5 +1,6 @@
 """Writing a lesson as text. Whenever the text is sound it is the board's, so Save has it."""
 
+import functools
 import re
 
 from PySide6.QtCore import QEvent, QRect, Qt, QTimer, Signal
@@ -120,7 +121,7 @@ class LessonEditor(QWidget):
         self._pause.timeout.connect(self._check)
         self.insert_menu = QMenu(self)
         for name in templates(session.board):
-            self.insert_menu.addAction(name, lambda name=name: self._insert(name))
+            self.insert_menu.addAction(name, functools.partial(self._insert, name))
         insert = QPushButton("Add")
         insert.setMenu(self.insert_menu)
         self.cancel = button("Cancel", self._cancel)

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 
-import hebbench_breadboards
 from hebbench.experiments.claims import ACTIONS
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Step
@@ -16,6 +15,7 @@ from ..equations import RichText
 from ..session import Session
 from ..text import label, tooltip
 from .claims_view import ClaimsView, variant_title
+from .course import course
 from .fields import ParameterField
 from .layouts import (
     Flow,
@@ -26,6 +26,7 @@ from .layouts import (
     button,
     card,
     column,
+    go_to,
     heading,
     hint,
     holding,
@@ -45,7 +46,6 @@ class LessonPane(QWidget):
     """`controls_only` leaves out the words, for a presentation."""
 
     open_lesson = Signal(str)
-    editing_began = Signal()
 
     def __init__(self, session: Session, controls_only: bool = False) -> None:
         super().__init__()
@@ -80,7 +80,7 @@ class LessonPane(QWidget):
             self._session.commands.add(name, title, run, menu="Lessons", group=1, keys=keys)
 
     def _neighbour(self, step: int) -> str:
-        ids, own = list(hebbench_breadboards.paths()), self._session.board.lesson.id
+        ids, own = list(course()), self._session.board.lesson.id
         place = ids.index(own) + step if own in ids else -1
         return ids[place] if 0 <= place < len(ids) else ""
 
@@ -96,7 +96,7 @@ class LessonPane(QWidget):
             self.editor.closed.connect(self._stop_editing)
             self._pages.addWidget(self.editor)
         self._pages.setCurrentWidget(self.editor)
-        self.editing_began.emit()
+        go_to(self._session, "lesson")
         self.editor.setFocus()
 
     def _stop_editing(self) -> None:
@@ -168,7 +168,7 @@ class LessonPane(QWidget):
             parts += [row(heading("Try this"), None, self.restore), *steps]
         if not self._controls_only and (following := self._neighbour(1)):
             parts.append(row(None, button("Next lesson  →", lambda: self._turn(1))))
-            self.next.setToolTip(tooltip(f"Next lesson: {following}"))
+            self.next.setToolTip(tooltip(f"Next: {course()[following].title}"))
         self._scroller.hold(column(*parts, None, margin=9))
 
     def _header(self, board: Breadboard) -> Part:

@@ -11,7 +11,7 @@ from hebbench.model.board import Breadboard
 from hebbench.model.reading import parse_toml, read_sections
 from hebbench.model.sections import Changes
 from hebbench.model.writing import plain, section_values, to_toml
-from hebbench_components.core import BoardError
+from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.errors import suggest
 from hebbench_components.synapses.base import Synapse
 
@@ -92,7 +92,7 @@ def with_lesson(board: Breadboard, text: str) -> Breadboard:
 
 def _sharing_arrays(changed: Breadboard, board: Breadboard) -> Breadboard:
     """Sections that hold equal arrays compare equal only if they hold the very same ones."""
-    known: list[object] = []
+    known: list[Floats] = []
 
     def note(changes: Changes) -> Changes:
         known.extend(value for value in changes.values() if isinstance(value, np.ndarray))
@@ -101,7 +101,7 @@ def _sharing_arrays(changed: Breadboard, board: Breadboard) -> Breadboard:
     def shared(value: object) -> object:
         if not isinstance(value, np.ndarray):
             return value
-        return next((old for old in known if np.array_equal(old, value)), value)  # type: ignore[arg-type]
+        return next((old for old in known if np.array_equal(old, value)), value)
 
     board.with_overrides_mapped(note)
     return changed.with_overrides_mapped(lambda old: {t: shared(v) for t, v in old.items()})

@@ -1,11 +1,12 @@
 """A table for a matrix: typed over, pasted into, and grown a row or a column at a time."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu, QTableView, QToolButton
+from PySide6.QtWidgets import QMenu, QPushButton, QTableView
 
 from hebbench.data import parse_cells, select
 from hebbench_components.core import BoardError, Floats
@@ -15,7 +16,7 @@ from .layouts import column, hint, row
 
 Index = QModelIndex | QPersistentModelIndex
 _MOST_ROWS_SHOWN = 6
-_TOP = QModelIndex()
+TOP = QModelIndex()
 
 
 class _Cells(QAbstractTableModel):
@@ -33,10 +34,10 @@ class _Cells(QAbstractTableModel):
         else:
             self.array = array
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = TOP) -> int:
         return len(self.array) if self.array.size else 0
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = TOP) -> int:
         return int(self.array.shape[1])
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -75,19 +76,19 @@ class MatrixEditor(Editor):
         self.menu = QMenu(self)
         if resizable:
             for axis, word in enumerate(("row", "column")):
-                self.menu.addAction(f"Add a {word}", lambda axis=axis: self._grow(axis))
-                self.menu.addAction(f"Remove this {word}", lambda axis=axis: self._shrink(axis))
+                self.menu.addAction(f"Add a {word}", partial(self._grow, axis))
+                self.menu.addAction(f"Remove this {word}", partial(self._shrink, axis))
             self.menu.addSeparator()
         self.menu.addAction("Copy all", self._copy)
         self.menu.addAction("Paste over all", self._paste)
         self.menu.addAction("Clear", lambda: self.proposed.emit(()))
-        more = QToolButton(text="Change  ", autoRaise=True)
+        more = QPushButton("Change")
+        more.setStyleSheet("padding: 1px 8px")
         more.setMenu(self.menu)
-        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         within = Qt.ShortcutContext.WidgetShortcut
         QShortcut(QKeySequence.StandardKey.Copy, self.table, self._copy, context=within)
         QShortcut(QKeySequence.StandardKey.Paste, self.table, self._paste, context=within)
-        self.setLayout(column(self.table, row(self._shape, more), spacing=0))
+        self.setLayout(column(self.table, row(self._shape, more), spacing=2))
         self.setFocusProxy(self.table)
 
     def show_value(self, value: Floats) -> None:
