@@ -135,8 +135,8 @@ def test_ojas_two_terms_by_hand():
     assert (push.text, push.words) == ("η y x", "Hebb's push along x")
     assert (pull.text, pull.words) == ("−η y² w", "pull back along w")
     np.testing.assert_allclose([push.values, pull.values], [[0.3, -0.15], [-0.225, -0.1125]])
-    assert (push.numbers(1), pull.numbers(1)) == ("0.1 × 1.5 × (−1)", "−0.1 × 1.5² × 0.5")
-    assert update.with_plain_numbers(0) == "0.1 × 1.5 × (2 − 1.5 × 1)"
+    assert (push.numbers(1), pull.numbers(1)) == ("0.1 · 1.5 · (−1)", "−0.1 · 1.5² · 0.5")
+    assert update.with_plain_numbers(0) == "0.1 · 1.5 · (2 − 1.5 · 1)"
     assert update.with_numbers(0) == r"0.1 \cdot 1.5 \cdot \left(2 - 1.5 \cdot 1\right)"
     assert update.rule_change(0) == pytest.approx(0.075)
 
@@ -167,4 +167,5 @@ def test_it_says_why_there_is_nothing_to_show():
 
 def test_plain_text_keeps_functions_and_numbers_apart_from_names():
     tree = ast.parse("1e-05 * tanh(e) ** 2 - e ** 2.5", mode="eval").body
-    assert plain(tree, lambda name: "−3", " × ") == "1e−05 × tanh((−3))² − (−3)^2.5"
+    assert plain(tree, lambda name: "−3", " · ") == "1e−05 · tanh(−3)² − (−3)^2.5"
+    assert plain(ast.parse("y ** 2", mode="eval").body, lambda name: "6e73") == "(6e73)²"

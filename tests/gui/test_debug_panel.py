@@ -77,8 +77,8 @@ def test_the_worked_update_shows_this_samples_numbers(panel, session, qtbot):
     y = w @ x
     expected = [w[1], 0.01 * y * x[1], -0.01 * y * y * w[1], PATH[10][1]]
     assert figures(panel) == pytest.approx(expected, rel=1e-3)
-    assert worked.numbers.is_typeset
-    assert f"{y:.4g}" in worked.numbers.latex
+    qtbot.waitUntil(lambda: worked.numbers.is_typeset and worked.numbers.isVisible())
+    assert f"{abs(y):.4g}" in worked.numbers.latex
     assert not panel.grab().isNull()
 
 
@@ -94,6 +94,12 @@ def test_a_weight_picked_elsewhere_is_followed(panel, session):
     )
     choices = [chooser.synapse.itemText(place) for place in range(chooser.synapse.count())]
     assert choices == ["synapse", "second", "output biases"]
+
+
+def test_the_default_weight_is_one_that_moves(panel, session):
+    data = {"patterns": [[0, 0, 1]]}
+    show(session, network("OjaSynapse", 1, "Patterns", data, weights=[[0, 0, 0.5]]), 1)
+    assert (session.picked, panel.worked.chooser.column.value()) == (None, 3)
 
 
 def test_running_typesets_no_numbers_and_hiding_asks_nothing(panel, session, qtbot):

@@ -151,7 +151,11 @@ def plain(node: ast.expr, symbol: Callable[[str], str], times: str = " ") -> str
 
     def written(found: re.Match[str]) -> str:
         text = symbol(found[0])
-        return f"({text})" if text.startswith("−") else text
+        if found.string.startswith(("^", " **"), found.end()):
+            unclear = re.match(r"−|[\d.]+e", text) is not None
+        else:
+            unclear = text.startswith("−") and not found.string[: found.start()].endswith("(")
+        return f"({text})" if unclear else text
 
     text = re.sub(r" \*\* ([23])(?![\d.])", lambda found: "^" + found[1] + "^", ast.unparse(node))
     text = re.sub(r"(?<![\w.])[^\W\d]\w*\b(?!\()", written, text)

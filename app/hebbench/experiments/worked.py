@@ -72,12 +72,12 @@ class WorkedRow:
     def rule_change(self, column: int) -> float:
         """What the formula alone asks of this weight."""
         with np.errstate(all="ignore"):
-            return float(evaluator(self.formula)(_at(self.quantities, column)))
+            return float(evaluator(self.formula)(_at(self.quantities, column))) + 0.0  # never -0
 
     def with_numbers(self, column: int) -> str:
         """The formula with this sample's numbers, in LaTeX."""
         numbers = _at(self.quantities, column)
-        return latex(self.formula, lambda name: number_latex(numbers[name]), " \\cdot ")
+        return latex(self.formula, lambda name: number_latex(numbers[name] + 0.0), " \\cdot ")
 
     def with_plain_numbers(self, column: int) -> str:
         return _with_numbers(self.formula, self.quantities, column)
@@ -188,7 +188,7 @@ def _at(quantities: Mapping[str, Floats], column: int) -> dict[str, Any]:
 
 
 def _with_numbers(tree: ast.expr, quantities: Mapping[str, Floats], column: int) -> str:
-    return plain(tree, lambda name: number_text(quantities[name][column]), " × ")
+    return plain(tree, lambda name: number_text(quantities[name][column]), " · ")
 
 
 def _rule_term(
@@ -215,17 +215,17 @@ def _words(product: Product, forwards: bool) -> str:
     names = sorted(f.id for f in product.factors if isinstance(f, ast.Name) and f.id in TERMS)
     match [name for name in names if name != "eta"]:
         case ["x", "y"]:
-            return "Hebb's push along x" if forwards else "anti-Hebbian push against x"
+            return "Hebb's push along x" if forwards else "anti-Hebb, against x"
         case ["d", "x"]:
-            return "the target times the input"
+            return "target times input"
         case ["delta", "x"]:
-            return "the error times the input"
+            return "error times input"
         case ["delta"]:
             return "the error"
         case ["w", *rest] if set(rest) <= {"y"}:
             return "growth along w" if forwards else "pull back along w"
         case ["x_hat" | "x_hat_upto", "y"] if not forwards:
-            return "less what the outputs rebuild"
+            return "less what is rebuilt"
     return "from the formula"
 
 
@@ -240,7 +240,7 @@ def _tied_terms(
             yield term._replace(
                 text=f"tied: {other}",
                 latex="\\eta' \\, x'_i \\, \\delta'_j",
-                words=f"the share of {other}, tied to it",
+                words=f"from the tied {before.board.label(other)}",
             )
 
 
@@ -293,14 +293,14 @@ def _batch(earlier: Floats, own: Floats, count: int) -> Term:
 
 def _momentum(share: float, last: Floats) -> Term:
     numbers = _sum_of("mu * last", mu=np.full_like(last, share), last=last)
-    return Term("momentum", "\\mu \\, v_{ij}", "momentum of the last move", share * last, numbers)
+    return Term("momentum", "\\mu \\, v_{ij}", "momentum", share * last, numbers)
 
 
 def _normalising(moved: Floats) -> Term:
     length = np.full_like(moved, np.linalg.norm(moved) or 1.0)
     numbers = _sum_of("w / length - w", w=moved, length=length)
     values = moved / length - moved
-    return Term("normalise", "\\text{normalise}", "the row back to length 1", values, numbers)
+    return Term("normalise", "\\text{normalise}", "row back to length 1", values, numbers)
 
 
 def _clipping(moved: Floats, limit: float) -> Term:

@@ -33,10 +33,13 @@ def has_biases(moment: Moment, key: str) -> bool:
 
 
 def first_weight(moment: Moment, key: str) -> Weight:
-    """The first that exists."""
+    """The first that exists. Zeros are passed over, since many of them never move."""
     learning = moment.program.learnings.get(key)
     if learning and learning.sparse:
         return Weight(key, 0, int(moment.read(f"{key}.sources")[0, 0]))
+    held = moment.read(learned_name(moment, key))
+    if place := 0 if held[0, 0] else int((held != 0).argmax()):
+        return Weight(key, *divmod(place, held.shape[1]))
     return Weight(key, int(bool(learning and learning.triangular and learning.shape[0] > 1)), 0)
 
 

@@ -42,8 +42,8 @@ def describe(simulation: Simulation, stop: Spotlight) -> str:
         taken = [p.name for p in component.inputs if not p.late]
         words = {name: name for name in (*taken, *(port.name for port in component.outputs))}
     elif stop.stage == Stage.BACKWARD:
-        words = {"error": "target − output" if component.makes_errors else "error at its output"}
-        words["input_error"] = "error passed back"
+        words = {"error": "target − output" if component.makes_errors else "error"}
+        words["input_error"] = "passed back"
     elif key in program.learnings:
         name = learned_name(played, key)
         old, new, letter = before.read(name), played.read(name), name.partition(".")[2][0]
@@ -119,7 +119,10 @@ class Inside(Section):
     def _go_to(self, place: int) -> None:
         session, frame = self.session, self.session.frame
         if frame.moment:
-            session.pause() if frame.sample else session.seek(1)
+            if not frame.sample:
+                session.seek(1)
+            elif frame.running:
+                session.pause()
             stops = stops_of(frame.moment)
             session.light(stops[min(place, len(stops) - 1)])
 
@@ -139,7 +142,7 @@ class Inside(Section):
             self.pips.update()
         self.leave.setVisible(lit is not None)
         if lit is None:
-            say(self.title, "Step through it one component at a time.")
+            say(self.title, "Step through it block by block.")
             say(self.values, "")
             return
         say(self.title, f"{_STAGES[lit.stage]}: {session.board.label(lit.key)}", "")

@@ -47,11 +47,11 @@ def entries(update: WorkedRow, column: int, symbol: str) -> list[Entry]:
         )
         for term, value in zip(update.terms, values, strict=True)
     ]
-    change = "+" * (after > before) + number_text(after - before)
+    change = "+" * (after > before) + number_text(after - before) if after != before else "the same"
     return [
         Entry(symbol, symbol[0], "before", number_text(before, digits)),
         *terms,
-        Entry(symbol, symbol[0], f"after, moved by {change}", number_text(after, digits)),
+        Entry(symbol, symbol[0], f"after ({change})", number_text(after, digits)),
     ]
 
 

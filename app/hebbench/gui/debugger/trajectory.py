@@ -1,5 +1,6 @@
 """The table of a trajectory: a row for each sample, with x, y, Δw and w."""
 
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,7 +35,7 @@ from .parts import Follower, IconButton, Line, say
 PAGE = 1000
 MOST_EXPORTED = 1_000_000  # about what a spreadsheet can open
 _MOST_INPUTS, _FEW_INPUTS = 64, 3
-_RUNNING_REST_MS = 250
+_RUNNING_REST_MS, _REST_PER_WORK = 250, 10  # between loads, so that a run keeps its speed
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
@@ -130,7 +131,7 @@ class Trajectory(Follower):
         self._loading: Task | None = None
         self._whole_row: bool | None = None  # until the user says, it follows the row's width
         self._following = False
-        self._rest = QTimer(self, singleShot=True, interval=_RUNNING_REST_MS)
+        self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self.refresh)
 
         self.page, self.view = Page(self), QTableView()
@@ -193,6 +194,8 @@ class Trajectory(Follower):
         for button in (self.copy_button, self.export_button):
             button.setEnabled(columns is not None)
         wanted = (columns, first, stop, frame.revision)
+        if not frame.running:
+            self._rest.stop()
         if columns is None:
             self._held = None
             self.page.fill((), np.empty((0, 0)), set())
@@ -205,7 +208,7 @@ class Trajectory(Follower):
     def _load(self, columns: Columns, first: int, stop: int, wanted: object) -> None:
         fork, weight = self.session.call(Simulation.fork), chosen_weight(self.session)
         name = self.session.board.label(weight.key) if weight else ""
-        edited = {edit.at for edit in self.session.frame.edits}
+        edited, began = {edit.at for edit in self.session.frame.edits}, time.perf_counter()
 
         def read(task: Task) -> Floats:
             parts = [np.empty((0, len(columns.header) + 1))]
@@ -223,7 +226,8 @@ class Trajectory(Follower):
             say(self.title, words, "")
             self._follow()
             if self.session.frame.running:
-                self._rest.start()
+                took = time.perf_counter() - began
+                self._rest.start(max(_RUNNING_REST_MS, round(_REST_PER_WORK * 1000 * took)))
             self.refresh()
 
         self._loading = Task(self, read)

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QStackedWidget, QVBoxLayout
 
 from hebbench.engine.feeds import Call
@@ -20,6 +20,8 @@ from .chooser import Chooser, chosen_weight, has_biases
 from .ledger import Ledger, entries
 from .parts import Line, Section, say
 
+_CALM_MS = 120
+
 
 def _lines(*sides: str) -> str:
     rows = " \\\\ ".join(f"= {side}" for side in sides)
@@ -34,12 +36,14 @@ class WorkedUpdate(Section):
         self._shown: tuple[object, bool] = (None, False)
         self.chooser, self.ledger = Chooser(session), Ledger()
         self.rule, self.numbers = Equation(), Equation(scale=1.05)
-        # Numbers that change at every frame are not worth typesetting.
+        # Numbers that change at every frame, in a run or a drag, are not worth typesetting.
         self.passing_numbers = Line()
-        self.passing_numbers.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._either = QStackedWidget()
         self._either.addWidget(self.numbers)
         self._either.addWidget(self.passing_numbers)
+        self._calm = QTimer(self, singleShot=True, interval=_CALM_MS)
+        self._calm.timeout.connect(self._typeset)
+        self._latex = ""
         self.note = label(wrap=True)
         card = QFrame()
         card.setProperty("role", "card")
@@ -77,8 +81,13 @@ class WorkedUpdate(Section):
             self._shown = (answer, running)
             self._show_update(moment, weight, *answer)
 
+    def _typeset(self) -> None:
+        self.numbers.set_latex(self._latex)
+        self._either.setCurrentWidget(self.numbers)
+
     def _show_only(self, words: str) -> None:
         self._shown = (None, False)
+        self._calm.stop()
         self.numbers.set_latex("")
         self._either.hide()
         self.ledger.hide()
@@ -91,14 +100,15 @@ class WorkedUpdate(Section):
             self._show_only(f"Input {j} is not connected to output {i}, so this weight stays 0.")
             return
         change = update.rule_change(column)
-        if self.session.frame.running:
+        words = f"= {update.with_plain_numbers(column)}\n= {number_text(change)}"
+        self.passing_numbers.setText(words)
+        self._latex = _lines(update.with_numbers(column), number_latex(change))
+        if self.session.frame.running or self._calm.isActive():
             self.numbers.set_latex("")
-            words = f"= {update.with_plain_numbers(column)}\n= {number_text(change)}"
-            self.passing_numbers.setText(words)
             self._either.setCurrentWidget(self.passing_numbers)
         else:
-            self.numbers.set_latex(_lines(update.with_numbers(column), number_latex(change)))
-            self._either.setCurrentWidget(self.numbers)
+            self._typeset()
+        self._calm.stop() if self.session.frame.running else self._calm.start()
         symbol = f"w_{{{i}{',' * (max(i, j) > 9)}{j}}}"
         if has_biases(moment, update.key):
             symbol = f"b_{{{j}}}"
