@@ -168,3 +168,10 @@ def test_a_formula_that_cannot_run_says_why(settings, message):
 )
 def test_typesetting_keeps_the_brackets_that_matter(formula, latex):
     assert parse_rule(formula).typeset() == r"\Delta w_{ij} = " + latex
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_sampling_noise_does_not_flip_the_eigenvectors_of_symmetric_data(seed):
+    cloud = {"axes": [2, 1.4, 1, 0.7, 0.5], "angle": 0, "basis": "cosines", "points": 20_000}
+    sim = start(data=("Cloud", cloud), seed=seed)
+    assert (sim.trace("dot(eigenvectors(data), unit(data.directions))", 0, 1) > 0.99).all()

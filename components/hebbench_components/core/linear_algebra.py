@@ -7,12 +7,16 @@ from .parameters import Floats
 
 
 def spectrum_of(rows: Floats) -> Spectrum:
-    """The uncentred correlation of the rows. Each eigenvector's largest entry is positive."""
+    """The uncentred correlation of the rows. Each eigenvector's first sizeable entry is positive.
+
+    The largest entry would not do: symmetric data make two tie, and noise then picks the sign.
+    """
     correlation = rows.T @ rows / len(rows)
     values, columns = np.linalg.eigh(correlation)
     vectors = columns.T[::-1]
-    largest = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=1)[:, None], axis=1)
-    return Spectrum(correlation, np.maximum(values[::-1], 0.0), vectors * np.sign(largest))
+    sizeable = np.abs(vectors) > np.abs(vectors).max(axis=1, keepdims=True) / 4
+    leading = np.take_along_axis(vectors, sizeable.argmax(axis=1)[:, None], axis=1)
+    return Spectrum(correlation, np.maximum(values[::-1], 0.0), vectors * np.sign(leading))
 
 
 def cosine_basis(size: int) -> Floats:
