@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from hebbench.model.board import Breadboard
-from hebbench.model.sections import Experiment, Racer
+from hebbench.model.sections import Experiment, Measure, Racer
 from hebbench_components import component_types
 from hebbench_components.core import Array, BoardError, Choice, Flag, Integer, Number
 from hebbench_components.core.expressions import parse
@@ -23,13 +23,20 @@ _USUAL_SAMPLES = 2000
 _USUAL_WORK = 2e9  # samples times weights, over all the runs: about a second
 _SEEDS = {"ensemble": 200, "sweep": 10, "race": 30}
 _SWEPT_VALUES = 16
-_RIVALS = ("OjaSynapse", "SangerSynapse", "NormalizedHebbSynapse", "ApexSynapse")
+_LONGEST_NAME = 48
+_FIND_AXES = ("OjaSynapse", "SangerSynapse", "NormalizedHebbSynapse", "HebbianSynapse")
 
 
 def learners_of(board: Breadboard) -> list[str]:
-    """The synapses that learn, or else all that have weights."""
-    keys = synapses_of(board)
-    return [key for key in keys if not getattr(board[key], "frozen", True)] or keys
+    """The synapses that learn, from the start or in a later phase."""
+    staged = {target for phase in board.phases for target in phase.set}
+    return [
+        key
+        for key in synapses_of(board)
+        if board.has_parameter(frozen := f"{key}.frozen")
+        and not board[key].is_fitted
+        and (frozen in staged or not board.get(frozen))
+    ]
 
 
 def figure_of(board: Breadboard, text: str) -> Named:
@@ -42,8 +49,10 @@ def figure_of(board: Breadboard, text: str) -> Named:
 def curve_of(board: Breadboard, text: str) -> Named:
     """As `figure_of`, for plotting against time: a board's measure gives what it reduces."""
     name, expression = named(text)
-    own = board.measures.get(expression)
-    return Named(own.value if name == expression else name, own.value) if own else named(text)
+    if not (own := board.measures.get(expression)):
+        return Named(name, expression)
+    is_short = name == expression and len(own.value) <= _LONGEST_NAME
+    return Named(own.value if is_short else name, own.value)
 
 
 def shown_by(board: Breadboard, key: str) -> list[Named]:
@@ -59,7 +68,9 @@ def shown_by(board: Breadboard, key: str) -> list[Named]:
 
 def measures_for(board: Breadboard) -> list[str]:
     """Measures to choose from, the lesson's own first."""
+    # A measure that is taken early, such as the starting length, is only a yardstick for others.
     own = [name for name, measure in board.measures.items() if not measure.variant]
+    late = [name for name in own if _last_sample(board.measures[name]) >= max(1, board.pause_at)]
     learners = learners_of(board)
     angles = [
         f"Angle to e1 (°) = angle({key}.weights[0], eigenvector({key}, 1))"
@@ -69,13 +80,17 @@ def measures_for(board: Breadboard) -> list[str]:
     errors = [f"norm({key}.error)" for key, part in board.components.items() if part.makes_errors]
     norms = [f"norm({key}.weights)" for key in learners]
     plotted = [part.expression for key in board.probes for part in shown_by(board, key)]
-    return list(dict.fromkeys([*own, *_claimed(board), *angles, *errors, *norms, *plotted]))
+    return list(dict.fromkeys([*late, *_claimed(board), *angles, *errors, *norms, *own, *plotted]))
+
+
+def _last_sample(measure: Measure) -> int:
+    return measure.over[1] if measure.over else measure.at or 0
 
 
 def _finds_axes(board: Breadboard, key: str) -> bool:
     site = board.analysis().sites.get(key)
     return (
-        board[key].type_name in (*_RIVALS, "HebbianSynapse")
+        board[key].type_name in _FIND_AXES
         and board.get(f"{key}.step_size") > 0
         and site is not None
         and site.sizes.get("input", 1) > 1
@@ -93,19 +108,19 @@ def _claimed(board: Breadboard) -> Iterator[str]:
             sides = map(test.part, (test.tree.left, *test.tree.comparators))
             subject = next((side for side in sides if parse(side).names), "")
             if subject and not board.measures.keys() & parse(subject).names:
-                yield subject
+                yield " ".join(subject.split())
 
 
 def parameters_of(board: Breadboard) -> list[str]:
     """What a sweep can vary, step sizes first."""
-    targets = [
-        f"{key}.{name}"
-        for key in board.analysis().order
-        for name, parameter in board[key].parameters.items()
-        if isinstance(parameter, Number | Integer | Choice | Flag) and name != "seed"
-    ]
-    first = [f"{key}.step_size" for key in learners_of(board)]
-    return sorted(targets, key=lambda target: target not in first)
+    ranks, learners = {}, learners_of(board)
+    for key in board.analysis().order:
+        idle = key not in learners and board.has_parameter(f"{key}.frozen")
+        for name, parameter in board[key].parameters.items():
+            if isinstance(parameter, Number | Integer | Choice | Flag) and name != "seed":
+                later = (name != "step_size", parameter.advanced, not isinstance(parameter, Number))
+                ranks[f"{key}.{name}"] = (idle, *later)
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def values_for(board: Breadboard, target: str) -> tuple[Any, ...]:
@@ -146,40 +161,44 @@ def rules_for(board: Breadboard, key: str) -> list[str]:
     return found
 
 
-def _racers(board: Breadboard, key: str) -> tuple[Racer, ...]:
+def _race(board: Breadboard, key: str) -> dict[str, Any]:
     """Other rules if this is one for principal components, or else other step sizes."""
-    if _finds_axes(board, key):
-        several = (board.analysis().size(key, "output") or 1) > 1
-        # With one output, Sanger's rule and APEX are Oja's.
-        rivals = _RIVALS[:2] if several else (_RIVALS[0], _RIVALS[2], "HebbianSynapse")
-        kinds = [kind for kind in rules_for(board, key) if kind in rivals]
-        if kinds:
-            return tuple(racer_from(board, key, kind) for kind in ("", *kinds))
-    target = f"{key}.step_size"
-    steps = (float(f"{board.get(target) * factor:.3g}") for factor in (1, 1 / 3, 3))
-    return tuple(Racer(f"η = {step:g}", {target: step}) for step in steps)
+    target, analysis = f"{key}.step_size", board.analysis()
+    steps = [float(f"{board.get(target) * factor:.3g}") for factor in (1, 3, 1 / 3)]
+    if not _finds_axes(board, key):
+        return {"racers": tuple(Racer(f"η = {step:g}", {target: step}) for step in steps)}
+    rows = min(analysis.size(key, port) or 1 for port in ("input", "output"))
+    # With one output, Sanger's rule is Oja's.
+    rivals = ("OjaSynapse", "SangerSynapse" if rows > 1 else "NormalizedHebbSynapse")
+    kinds = ["", *(kind for kind in rules_for(board, key) if kind in rivals)]
+    racers = [racer_from(board, key, kind) for kind in kinds]
+    if len(racers) < 3:
+        racers.append(racer_from(board.updated({target: steps[1]}), key))
+    w, axes = f"{key}.weights[:{rows}]", f"eigenvectors({key}, {rows})"
+    name = "Distance from the axes" if rows > 1 else "Distance from ±e1"
+    distance = f"{name} = max(min(row_norms({w} - {axes}), row_norms({w} + {axes})))"
+    return {"racers": tuple(racers), "measure": distance, "log": True}
 
 
 def suggested(board: Breadboard, kind: Kind) -> Experiment:
     """An experiment that says something about this board, and takes about a second."""
     analysis = board.require_runnable()
-    keys = [key for key in learners_of(board) if board.has_parameter(f"{key}.step_size")]
+    keys = learners_of(board)
     measure = "" if kind == "ensemble" else [*measures_for(board), f"norm({analysis.order[-1]})"][0]
     samples = board.pause_at or _USUAL_SAMPLES
-    vary: dict[str, tuple[Any, ...]] = {}
-    racers: tuple[Racer, ...] = ()
+    fields: dict[str, Any] = {"measure": measure}
     if kind == "sweep":
         samples = max(samples, samples_needed(board, named(measure).expression))
-        vary = {target: values_for(board, target) for target in parameters_of(board)[:1]}
+        fields["vary"] = {target: values_for(board, target) for target in parameters_of(board)[:1]}
     if kind == "race":
         if not keys:
             raise BoardError("A race needs a synapse that learns.")
-        racers = _racers(board, keys[0])
-    settings = max(1, len(racers), *map(len, vary.values()))
+        fields |= _race(board, keys[0])
+    settings = max(1, len(fields.get("racers", ())), *map(len, fields.get("vary", {}).values()))
     weights = sum(
         site.sizes.get("input", 1) * site.sizes.get("output", 1) if key in keys else 20
         for key, site in analysis.sites.items()
     )
     affordable = int(_USUAL_WORK / (samples * weights * settings))
     seeds = max(1 if kind == "sweep" else 5, min(_SEEDS[kind], affordable))
-    return Experiment(kind, kind.capitalize(), samples, seeds, vary, measure, racers=racers)
+    return Experiment(kind, kind.capitalize(), samples, seeds, **fields)

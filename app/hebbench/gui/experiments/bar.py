@@ -28,13 +28,13 @@ class Bar(QWidget):
         self._icons: dict[QToolButton, str] = {}
         self.chooser = narrow_combo("Experiment")
         self.chooser.setMaximumWidth(420)
-        self.run = QPushButton("Run")
-        self.run.setProperty("role", "primary")
+        self.run = QPushButton()
         self.run.setAccessibleDescription("Run or cancel the experiment")
         self.settings = self._tool("Settings", "sliders-horizontal")
         self.settings.setCheckable(True)
         self.remove = self._tool("Remove", "trash-2", "Remove this experiment from the board")
-        self.progress = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Progress")
         self.progress.setFixedHeight(6)
         self.progress.setMinimumWidth(10)
         policy = self.progress.sizePolicy()
@@ -55,7 +55,10 @@ class Bar(QWidget):
     def _tool(
         self, text: str, icon: str, help: str = "", actions: Sequence[QAction] = ()
     ) -> QToolButton:
-        button = QToolButton(text=text, autoRaise=True, toolTip=help, accessibleName=help or text)
+        button = QToolButton(autoRaise=True)
+        button.setText(text)
+        button.setToolTip(help or text)
+        button.setAccessibleName(help or text)
         if actions:
             button.setMenu(menu := QMenu(button))
             menu.addActions(actions)
@@ -67,7 +70,7 @@ class Bar(QWidget):
     def _dress(self) -> None:
         for button, icon in self._icons.items():
             button.setIcon(theme.icon(icon))
-        self.run.setMinimumWidth(self.fontMetrics().horizontalAdvance("Cancel") + 26)
+        self.run.setMinimumWidth(self.fontMetrics().horizontalAdvance("Run again") + 26)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         styles, roomy = Qt.ToolButtonStyle, self.width() > 600 * theme.current().scale
@@ -86,7 +89,7 @@ class Bar(QWidget):
 
     def show_progress(self, running: bool, outcomes: tuple[int, int, int] | None) -> None:
         done, _, total = outcomes or (0, 0, 1)
-        self.run.setText("Cancel" if running else "Run")
+        self.run.setText("Cancel" if running else "Run again")
         self.progress.setVisible(running)
         self.progress.setRange(0, total)
         self.progress.setValue(done)

@@ -62,8 +62,9 @@ class CurvesView(StudyView):
             band = self.study.bands.get(each)
             if band and np.isfinite(band.median).any():
                 name = each.name if len(series) > 1 else "median" if first else ""
-                lines.append(Line(times, band.median, colour, name, band.low, band.high))
-        band_key = Key("middle 80%", sheet.faded(0 if len(series) == 1 else "muted", 0.33), "box")
+                spread = Line(times, band.median, colour, "", band.low, band.high)
+                lines += [spread._replace(faint=len(series) > 1), Line(*spread[:3], name)]
+        band_key = Key("middle 80%", sheet.faded(0 if len(series) == 1 else "muted", 0.3), "box")
         return Chart(
             lines,
             quantity.levels,
@@ -121,11 +122,11 @@ class CurvesView(StudyView):
     def describe(self, spot: Spot) -> str:
         (run, sample), ensemble = self.member(spot), self.study.ensembles[spot.row]
         figures = [
-            f"{each.name if len(series) > 1 else quantity.title} "
+            f"{each.name if len(series) > 1 else quantity.title}: "
             f"{brief(each.curves[spot.turn, spot.column])}"
             for quantity, series in self.study.plots
             for each in series
             if each.ensemble is ensemble
         ]
         fate = " It diverges." if ensemble.diverged[spot.turn] else ""
-        return f"Seed {run.seed} at sample {sample:,}: {', '.join(figures[:3])}.{fate}"
+        return f"Seed {run.seed} at sample {sample:,}.  {';  '.join(figures[:3])}.{fate}"

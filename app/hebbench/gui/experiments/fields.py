@@ -1,5 +1,6 @@
 """The parts of an experiment's form that hold several values: a varied parameter, and racers."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QMenu,
     QPushButton,
+    QSizePolicy,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -40,7 +42,8 @@ def narrow_combo(name: str) -> QComboBox:
 
 
 def counter(name: str, most: int) -> QSpinBox:
-    box = QSpinBox(minimum=1, maximum=most, keyboardTracking=False)
+    box = QSpinBox(minimum=1, maximum=most)
+    box.setKeyboardTracking(False)
     box.setGroupSeparatorShown(True)
     box.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
     box.setAccessibleName(name)
@@ -64,7 +67,8 @@ class Varied(QWidget):
         self.last.setAccessibleName(f"{name}: last value")
         self.count = counter(f"{name}: how many values", MAX_VALUES)
         self.count.setSuffix(" values")
-        self.ratios = QCheckBox("log", toolTip="Space the values in equal ratios")
+        self.ratios = QCheckBox("log")
+        self.ratios.setToolTip("Space the values in equal ratios")
         self._range = QWidget()
         grid = QGridLayout(self._range)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -80,7 +84,7 @@ class Varied(QWidget):
         column.addWidget(self._range)
         self.parameter.activated.connect(self._choose)
         for end in (self.first, self.last):
-            end.editingFinished.connect(lambda end=end: end.isModified() and self._respace())
+            end.editingFinished.connect(self._retyped)
         self.count.valueChanged.connect(self._respace)
         self.ratios.clicked.connect(self._respace)
 
@@ -107,6 +111,10 @@ class Varied(QWidget):
             self.target = target
             self.values = suggestions.values_for(self._board, target) if target else ()
             self.edited.emit()
+
+    def _retyped(self) -> None:
+        if self.first.isModified() or self.last.isModified():
+            self._respace()
 
     def _respace(self) -> None:
         try:
@@ -140,8 +148,10 @@ class Racers(QWidget):
         super().__init__()
         self.racers: tuple[Racer, ...] = ()
         self._board = Breadboard()
-        self.names = QListWidget(accessibleName="Racers. F2 renames one")
+        self.names = QListWidget()
+        self.names.setAccessibleName("Racers. F2 renames one")
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.add, self.remove = QPushButton("Add"), QPushButton("Remove")
         self.menu = QMenu(self.add)
         self.add.setMenu(self.menu)
@@ -175,13 +185,11 @@ class Racers(QWidget):
         board = self._board
         self.menu.clear()
         for key in suggestions.learners_of(board):
-            if not board.has_parameter(f"{key}.step_size"):
-                continue
             self.menu.addSection(caption(board.label(key)))
             for kind in ("", *suggestions.rules_for(board, key)):
                 name = board.label(key)
                 title = component_types()[kind].title if kind else f"{name} as it is now set"
-                self.menu.addAction(caption(title), lambda k=key, t=kind: self._enter(k, t))
+                self.menu.addAction(caption(title), functools.partial(self._enter, key, kind))
 
     def _enter(self, key: str, kind: str) -> None:
         self.racers += (suggestions.racer_from(self._board, key, kind),)

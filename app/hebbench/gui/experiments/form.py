@@ -27,11 +27,12 @@ class Form(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._experiment, self._presenting = Experiment("ensemble"), False
-        self.title = QLineEdit(accessibleName="The experiment's name")
+        self.title = QLineEdit()
+        self.title.setAccessibleName("The experiment's name")
         self.measure, self.formula = narrow_combo("Measure"), QLineEdit()
         self.measure.setLineEdit(self.formula)
         self.measure.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.measure.setCompleter(None)  # type: ignore[arg-type, unused-ignore]
+        self.measure.setCompleter(None)  # type: ignore[arg-type]
         self.varied = [Varied("Parameter", optional=False), Varied("Second parameter", True)]
         self.racers = Racers()
         self.seeds, self.samples = counter("Seeds", MAX_RUNS), counter("Samples", _MOST_SAMPLES)

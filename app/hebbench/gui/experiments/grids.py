@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import numpy as np
@@ -98,7 +98,7 @@ class GridStudy(Study):
             gaps = np.abs(self.figures[column, row] - self.band.median[column, row])
         return int(np.where(np.isnan(gaps), np.inf, gaps).argmin())
 
-    def filling(self, check: Check) -> Iterator[object]:
+    def filling(self, check: Check) -> Generator[None, None, None]:
         with contextlib.closing(self._sweep.batches(check=check)) as batches:
             for runs, rows in batches:
                 places = slice(runs.start, runs.stop)

@@ -9,7 +9,7 @@ from ..probes.axes import Axes, Key, Scale, draw_legend, extent
 from ..probes.figures import brief
 from ..probes.sheet import LEFT, Sheet
 from .sweeps import Cells, GridView, draw_crosses, limit_name
-from .view import Spot, clipped
+from .view import Spot, clipped, pixel
 
 # Five stops of viridis (CC0), whose lightness rises evenly.
 _RISING = np.array([[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]])
@@ -78,7 +78,7 @@ class HeatMap(GridView):
                 sheet.curve(x, y, "text", 1.8, dashed=place > 0)
         if sheet.live and self.spot:
             cell = QRectF(0, 0, width, height)
-            cell.moveCenter(axes.point(np.array(self.spot[:2])))
+            cell.moveCenter(pixel(axes, np.array(self.spot[:2])))
             sheet.outline(cell, "surface", 4)
             sheet.outline(cell, "text", 2)
         self._draw_bar(sheet, shades, area, box)
@@ -93,7 +93,7 @@ class HeatMap(GridView):
         if len(places) < 2:
             return {}
         # Half a cell further at either end, since that is where the map stops.
-        places = [1.5 * places[0] - places[1] / 2, *places, 1.5 * places[-1] - places[-2] / 2]
+        places = np.r_[1.5 * places[0] - places[1] / 2, places, 1.5 * places[-1] - places[-2] / 2]
         columns = [-0.5, *range(len(axis)), len(axis) - 0.5]
         for row, marks in self.study.limits.items():
             for mark in marks:

@@ -47,10 +47,10 @@ class ExperimentsPanel(QWidget):
             [commands[f"new_{kind}"] for kind in KINDS],
             [commands[f"export_experiment{suffix}"] for suffix in _EXPORTS],
         )
-        self._message = label(role="muted", wrap=True)
-        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message = label(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stage = QStackedWidget()
-        self._stage.addWidget(self._message)
+        self._stage.addWidget(self.message)
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._lay_out()
 
@@ -231,7 +231,10 @@ class ExperimentsPanel(QWidget):
         if self.results:
             self.results.view.update()
         problem = attempt.problem if attempt else ""
-        self._message.setText(problem or ("Running…" if running else "Press Run."))
+        self.message.setText(
+            problem
+            or ("Running…" if running or not attempt else "Cancelled before any run had finished.")
+        )
         self.bar.show_progress(running, study.outcomes if study else None)
         commands["cancel_experiment"].setEnabled(running)
         for suffix in _EXPORTS:

@@ -28,10 +28,13 @@ class Player(QWidget):
 
     def __init__(self, view: CurvesView) -> None:
         super().__init__()
-        self.button = QToolButton(checkable=True, autoRaise=True)
+        self.button = QToolButton(autoRaise=True)
+        self.button.setCheckable(True)
         self.button.setToolTip("Play the swarm")
         self.button.setAccessibleName("Play the swarm")
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=view.time, value=view.time)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(view.time)
+        self.slider.setValue(view.time)
         self.slider.setAccessibleName("The sample that the swarm shows")
         self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
         row = QHBoxLayout(self)

@@ -1,5 +1,6 @@
 """Run a board's experiments off the window's thread, keep their results, and open their runs."""
 
+import contextlib
 import time
 from dataclasses import dataclass, replace
 
@@ -166,9 +167,10 @@ def _work(task: Task, attempt: Attempt) -> float:
             due = now + max(_REPORT_SECONDS, _RUNNING_PER_SUMMARY * (time.perf_counter() - now))
             news = False
 
-    for _ in study.filling(report_if_due):
-        news = True
-        report_if_due()
+    with contextlib.closing(study.filling(report_if_due)) as stages:
+        for _ in stages:
+            news = True
+            report_if_due()
     study.summarise()
     task.report(study)
     return time.perf_counter() - began

@@ -7,7 +7,7 @@ import contextlib
 import itertools
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +49,7 @@ class Study(ABC):
         """How many runs have finished, how many of those diverged, and how many are planned."""
 
     @abstractmethod
-    def filling(self, check: Check) -> Iterator[object]:
+    def filling(self, check: Check) -> Generator[None, None, None]:
         """Make the runs, then add the theory. It yields whenever there is more to show."""
 
     @abstractmethod
@@ -175,9 +175,11 @@ class CurveStudy(Study):
             sum(ensemble.plan.count for ensemble in self.ensembles),
         )
 
-    def filling(self, check: Check) -> Iterator[object]:
+    def filling(self, check: Check) -> Generator[None, None, None]:
         for ensemble in self.ensembles:
-            yield from ensemble.filling(check=check)
+            with contextlib.closing(ensemble.filling(check=check)) as batches:
+                for _ in batches:
+                    yield
         if plane := self.plane:
             deadline = time.monotonic() + _PATH_SECONDS
             for index in self._from_both_sides():

@@ -94,14 +94,15 @@ class SweepCurves(GridView):
         keys += [Key("one run", sheet.faded(0 if rows == 1 else "muted", 0.6), "dot")]
         keys += [Key("diverged (×)", "bad", "box")] if lost else []
         log = study.experiment.log
-        y = Scale(extent([band.low, band.high], log), log=log, margin=0.08)
+        ends = extent([band.low, band.high], log)
+        y = Scale(ends, log=log, margin=0.08)
         y.high += 0.07 * rows * (y.high - y.low) * lost  # room for the crosses
         x = Sizes(across) if across.numeric else Cells(across)
         axes = Axes(x, y, across.target, study.label)
         area = axes.draw(sheet, draw_legend(sheet, box, keys))
         places = axes.x.at(across.places)
         with clipped(sheet, area):
-            if not log and y.low < 0 < y.high:
+            if ends and ends[0] < 0 < ends[1]:
                 sheet.rule(QLineF(area.left(), y.at(0.0), area.right(), y.at(0.0)), "muted")
             for row in range(rows):
                 heights = self._heights(sheet.scale, axes, row)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from hebbench_components.core import Floats
 
+from ..probes.axes import Axes
 from ..probes.figures import brief, minus
 from ..probes.plotting import Plot
 from ..probes.sheet import Sheet
@@ -91,6 +92,10 @@ def clipped(sheet: Sheet, area: QRectF) -> Iterator[None]:
     sheet.painter.setClipRect(area.toRect())
     yield
     sheet.painter.restore()
+
+
+def pixel(axes: Axes, place: Floats) -> QPointF:
+    return QPointF(axes.x.at(place[0]), axes.y.at(place[1]))
 
 
 def nearest(distances: Floats) -> tuple[float, tuple[int, ...]]:
