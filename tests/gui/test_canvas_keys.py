@@ -142,6 +142,24 @@ def test_typed_tables_paste_and_broken_ones_are_explained(canvas, session):
     assert session.undo_stack.count() == 1
 
 
+def test_a_copied_source_finds_its_file_from_another_folder(canvas, session, tmp_path):
+    (tmp_path / "points.csv").write_text("1,2,3\n4,5,7\n")
+    board = network(source="FileSource", source_settings={"path": "points.csv"})
+    board.folder = tmp_path
+    show(canvas, board)
+    press("Tab", "Ctrl+C")
+    session.open(hebbench.Breadboard())
+    press("Ctrl+V")
+    assert session.board.analysis().size("data", "output") == 3
+
+
+def test_pasted_text_cannot_name_another_computer(canvas, session):
+    text = '[components.data]\ntype = "FileSource"\npath = "//example.invalid/share/a.csv"'
+    QApplication.clipboard().setText(text)
+    press("Ctrl+V")
+    assert session.board.get("data.path") == ""
+
+
 def test_a_duplicate_stands_clear_and_its_probes_watch_the_copies(canvas):
     board = network()
     board.add("scope", "Scope", expressions=["synapse = norm(synapse.weights)"])

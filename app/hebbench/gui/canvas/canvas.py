@@ -107,9 +107,10 @@ class Canvas(DiagramView):
             self.session.told.emit(f"{title}: there is nothing to choose from.")
             return
         corner = self.mapFromScene(near) if near else self._beside_selection()
-        chooser = Chooser(self, title, offered, typed)
+        chooser = Chooser(self, title, offered)
         self.outdated.connect(chooser.dismiss)
         chooser.show_at(corner)
+        chooser.field.setText(typed)
 
     def _beside_selection(self) -> QPoint:
         room = self.viewport().rect()

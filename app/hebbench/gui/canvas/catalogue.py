@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -11,7 +12,7 @@ from hebbench_components.core import Component
 
 from .starters import STARTERS
 
-NETWORKS, NOTES = "Starter networks", "Notes"
+NETWORKS, NOTES = "Starters", "Notes"
 _CATEGORIES = (
     "Sources",
     "Axons",
@@ -50,10 +51,14 @@ AnyEntry = TypeVar("AnyEntry", bound=Entry)
 @functools.cache
 def entries() -> dict[str, Entry]:
     found = [
-        Entry(name, kind.title or name, kind.category, kind.summary(), kind.keywords)
+        Entry(
+            name, kind.title or name, kind.category, kind.summary().replace("`", ""), kind.keywords
+        )
         for name, kind in component_types().items()
     ]
-    found += [Entry(t, t, NETWORKS, inspect.getdoc(make) or "") for t, make in STARTERS.items()]
+    found += [
+        Entry(t, t, NETWORKS, inspect.getdoc(make) or "", "network") for t, make in STARTERS.items()
+    ]
     found += [
         Entry("Note", "Note", NOTES, "Words on the canvas.", "text comment annotation"),
         Entry("Frame", "Frame", NOTES, "A labelled box that carries its blocks.", "group box"),
@@ -76,10 +81,14 @@ def matching(candidates: Iterable[AnyEntry], query: str) -> list[AnyEntry]:
         title = entry.title.casefold()
         if " ".join(words) in (title, entry.name.casefold()):
             return -1
-        fields = (title, entry.name, f"{entry.keywords} {entry.category}", entry.help)
+        names = (title, entry.name.casefold())
+        prose = (f"{entry.keywords} {entry.category}", entry.help)
         total = 0
         for word in words:
-            places = [n for n, field in enumerate(fields, 1) if word in field.casefold()]
+            # Inside a name it may stand anywhere; in prose, "oj" is not to find "projection".
+            starts = re.compile(rf"(?<!\w){re.escape(word)}", re.IGNORECASE).search
+            places = [n for n, name in enumerate(names, 1) if word in name]
+            places += [n for n, text in enumerate(prose, 3) if starts(text)]
             if not places:
                 return None
             total += 0 if title.startswith(word) else places[0]

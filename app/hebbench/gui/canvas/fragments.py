@@ -7,6 +7,7 @@ import msgspec
 
 from hebbench.model import layout
 from hebbench.model.board import Breadboard
+from hebbench.model.data_files import is_elsewhere
 from hebbench.model.files import moved_to
 from hebbench.model.layout import Point
 from hebbench.model.reading import FORMAT, board_from_text
@@ -20,18 +21,22 @@ from .editing import snapped
 _NAME = re.compile(r"(?<![\w.])\w+\b(?!\s*\()")  # neither a signal after a dot nor a function
 
 
+def _paths(board: Breadboard) -> dict[str, str]:
+    return {
+        f"{key}.{name}": component.value(name)
+        for key, component in board.components.items()
+        for name, parameter in component.parameters.items()
+        if isinstance(parameter, FilePath) and component.value(name)
+    }
+
+
 def extract(board: Breadboard, keys: Collection[str], notes: Collection[int] = ()) -> Breadboard:
     """These blocks with the wires among them. Data paths become absolute, to work anywhere."""
     part, placed = Breadboard(seed=board.seed), layout.positions(board)
     for key in (key for key in board.components if key in keys):
-        component = board[key]
-        paths = {
-            name: (board.folder / component.value(name)).as_posix()
-            for name, parameter in component.parameters.items()
-            if isinstance(parameter, FilePath) and component.value(name)
-        }
-        part.add(key, component, label=board.labels.get(key, ""), **paths)
+        part.add(key, board[key], label=board.labels.get(key, ""))
         part.positions[key] = placed[key]
+    part.update({target: (board.folder / path).as_posix() for target, path in _paths(part).items()})
     part.wires = [wire for wire in board.wires if wire.source in part and wire.target in part]
     part.notes = tuple(board.notes[index] for index in sorted(notes))
     return part
@@ -59,6 +64,10 @@ def insert(board: Breadboard, part: Breadboard, centre: Point | None = None) -> 
         raise BoardError(f"A board can have at most {MAX_WIRES:,} wires.")
     part = part.copy()
     part.folder = board.folder
+    known = set(_paths(board).values())
+    for target, path in _paths(part).items():
+        if is_elsewhere(path, board.folder) and path not in known:
+            part.set(target, "")  # its block asks for the file
     part, own = moved_to(part, board.folder), layout.positions(part)
     across, down = _shift(board, part, own, centre)
 

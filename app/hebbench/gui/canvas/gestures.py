@@ -242,7 +242,11 @@ class Wiring(Gesture):
             tip, heading = QPointF(*anchor.point), QPointF(*anchor.heading)
         bend = min((tip - start).manhattanLength() / 2, 70)
         path = QPainterPath(start)
-        path.cubicTo(start + QPointF(*self._from.heading) * bend, tip + heading * bend, tip)
+        # A wire that runs backwards arches over the blocks between, and so looks like a loop.
+        backwards = (start.x() - tip.x()) * self._from.heading[0]
+        arch = QPointF(0, -min(max(backwards, 0) / 2, 110))
+        leaving = start + QPointF(*self._from.heading) * bend
+        path.cubicTo(leaving + arch, tip + heading * bend + arch, tip)
         self._line.setPath(path)
         solid = end and not refusal
         self._line.setPen(

@@ -57,7 +57,8 @@ def _paint_entry(painter: QPainter, name: str, theme: Theme) -> None:
         paint_probe_sign(painter, name, theme.accent)
     elif kind:
         painter.scale(1.1, 1.1)
-        _sample_picture(name).paint(painter, theme, ())
+        picture = _sample_picture(name)
+        picture.paint(painter, theme, picture.specimen)
     elif name == "Frame":
         dashed = pen(theme.muted, 3, Qt.PenStyle.DashLine)
         plate(painter, box_around(0, 0, 76, 48), theme.canvas, dashed)
@@ -80,12 +81,17 @@ class _Engine(QIconEngine):
         self._name = name
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
-        theme, scale = themes.current(), min(rect.width() / 104, rect.height() / 64)
+        # A probe's sign is square, so it can fill a menu's square icon.
+        kind, theme = component_types().get(self._name), themes.current()
+        width = (
+            64 if kind and issubclass(kind, Probe) and rect.width() < 1.2 * rect.height() else 104
+        )
+        scale = min(rect.width() / width, rect.height() / 64)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(QRectF(rect).center())
         painter.scale(scale, scale)
-        plate(painter, box_around(0, 0, 104, 64), theme.surface, radius=10)
+        plate(painter, box_around(0, 0, width, 64), theme.surface, radius=10)
         _paint_entry(painter, self._name, theme)
         painter.restore()
 

@@ -16,7 +16,7 @@ from .diagram import Diagram
 from .links import Readout
 
 # What one frame may spend. A larger board takes its turns over several frames.
-_READING_SECONDS, _MOST_REDRAWN = 0.0005, 4
+_READING_SECONDS, _MOST_REDRAWN = 0.0005, 3
 _MOST_VALUES = 3
 
 

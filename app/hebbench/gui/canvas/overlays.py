@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGraphicsView, QLabel, QPlainTextEdit, QWidget
 
 from .. import theme as themes
 
-_WIDEST_HINT, _CLEAR_OF_BLOCK = 320, 52
+_WIDEST_HINT, _CLEAR_OF_BLOCK = 320, 72
 
 
 def kept_inside(box: QRect, room: QWidget) -> QRect:

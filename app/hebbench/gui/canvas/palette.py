@@ -135,7 +135,7 @@ class Palette(QWidget):
                 every = list(group)
                 common = [entry for entry in every if entry.name in COMMON] or every
                 hidden, is_open = len(every) - len(common), category in self._unfolded
-                more = ("fewer" if is_open else f"+{hidden}") if hidden else ""
+                more = ("fewer" if is_open else f"{hidden} more") if hidden else ""
                 self.parts.add_row(category, detail=more)
                 self._add(every if is_open else common)
         self._nothing.setVisible(not self.parts.count())

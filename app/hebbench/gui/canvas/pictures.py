@@ -72,6 +72,7 @@ class Picture:
     """Suits any component: its sign or initials, over bars for its output."""
 
     signal = ""  # the usual output
+    specimen: Shown = ()  # what its icon shows
 
     def __init__(self, component: Component, site: Site) -> None:
         self.component, self.site = component, site
@@ -110,6 +111,7 @@ class Neurons(Picture):
     """A column of neurons, filled by their outputs, beside their activation curve."""
 
     _BOX = box_around(14, 0, 46, 36)
+    specimen = (1, -0.8, 0.5)
 
     def __init__(self, component: Component, site: Site) -> None:
         super().__init__(component, site)
@@ -153,6 +155,7 @@ class Mesh(Picture):
     """Connections coloured by the sign of their weights, and as thick as those are large."""
 
     signal = "weights"
+    specimen = (1, -0.6, 0.5, 0.4, 0.7, -1)
 
     def __init__(self, component: Component, site: Site) -> None:
         super().__init__(component, site)
@@ -183,7 +186,7 @@ class Mesh(Picture):
             for index in sorted(range(len(shown)), key=lambda index: abs(shown[index])):
                 level = shown[index]
                 tint = theme.positive if level > 0 else theme.negative
-                colour = mixed(theme.grid, tint, abs(level) ** 0.5)
+                colour = mixed(theme.border, tint, abs(level) ** 0.5)
                 painter.setPen(pen(colour, 0.7 + thickest * abs(level)))
                 painter.drawLine(self._lines[index])
         painter.setPen(pen(theme.muted, 6))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QFrame,
     QGraphicsDropShadowEffect,
+    QLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -28,11 +29,11 @@ from .overlays import kept_inside
 
 DETAIL = Qt.ItemDataRole.UserRole + 1
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-_MOST_LISTED = 150
+_MOST_LISTED, _MOST_SHOWN = 150, 10
 
 
 def _row_height(metrics: QFontMetrics) -> int:
-    return max(metrics.height() + 6, 23)
+    return max(metrics.height() + 6, 22)
 
 
 class _Rows(QStyledItemDelegate):
@@ -124,7 +125,7 @@ class SearchField(QLineEdit):
 class Chooser(QFrame):
     """Floats over the window until something is chosen or the focus leaves it."""
 
-    def __init__(self, owner: QWidget, title: str, choices: Sequence[Choice], typed: str) -> None:
+    def __init__(self, owner: QWidget, title: str, choices: Sequence[Choice]) -> None:
         super().__init__(owner.window())
         self.setProperty("role", "card")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
@@ -139,31 +140,29 @@ class Chooser(QFrame):
         self._help = label(role="muted", wrap=True)
         self._help.setAlignment(Qt.AlignmentFlag.AlignTop)
         line = self.fontMetrics().lineSpacing()
-        self._help.setFixedHeight(4 * line)
+        self._help.setFixedWidth(24 * line)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 8, 8, 8)
         for widget in (label(title[:60], "heading"), self.field, self.results, self._help):
             column.addWidget(widget)
         self._help.setVisible(any(choice.help for choice in choices))
-        rows = min(len(choices), 10) * _row_height(self.fontMetrics())
-        self.resize(25 * line, rows + (9 if self._help.isVisibleTo(self) else 5) * line + 8)
-        self.field.setText(typed)
+        column.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.field.textChanged.connect(self._list)
         self.field.returnPressed.connect(self._carry_out)
         self.results.itemClicked.connect(self._carry_out)
         self.results.itemEntered.connect(self.results.setCurrentItem)
         self.results.currentRowChanged.connect(self._explain)
-        self._list(typed)
+        self._list("")
 
     def show_at(self, corner: QPoint) -> None:
         """`corner` is in the owner's pixels."""
+        self.adjustSize()
         window = self.window()
         self.setGeometry(kept_inside(QRect(self._owner.mapTo(window, corner), self.size()), window))
         self.setFocusProxy(self.field)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.show()
         self.field.setFocus()
-        self.field.deselect()
         self.field.left.connect(self.dismiss)
 
     def dismiss(self) -> None:
@@ -184,6 +183,9 @@ class Chooser(QFrame):
         for choice in self.listed:
             self.results.add_row(choice.title, choice.name, choice.detail)
         self.results.setCurrentRow(0)
+        metrics = self.fontMetrics()
+        height = min(len(self.listed), _MOST_SHOWN) * _row_height(metrics)
+        self.results.setFixedSize(24 * metrics.lineSpacing(), height)
         self._explain(self.results.currentRow())
 
     def _explain(self, row: int) -> None:

@@ -74,8 +74,10 @@ class Tips(QObject):
     def _of_block(self, block: Block) -> str:
         look, diverged = block.look, self._session.frame.diverged
         return _tip(
-            f"{look.label}: {block.title}",
-            block.component.summary(),
+            block.title
+            if look.label.casefold() == block.title.casefold()
+            else f"{look.label}: {block.title}",
+            block.component.summary().replace("`", ""),
             "It is frozen: its weights do not learn." * look.frozen,
             f"Expressions call it {block.key}." * (look.label != block.key and not block.is_chip),
             latex=block.component.typeset(block.site),
