@@ -161,7 +161,7 @@ class Envelope(NamedTuple):
     def samples(self) -> Floats:
         """The last sample of each bin."""
         ends = self.first + np.arange(1.0, len(self.last) + 1) * self.width
-        return np.minimum(ends, self.stop) - 1
+        return np.asarray(np.minimum(ends, self.stop) - 1)
 
 
 @dataclass(frozen=True)

@@ -60,10 +60,11 @@ class Scale:
         low, high = ends or ((0.1, 10.0) if log else (0.0, 1.0))
         self.log, self.exponent, self.start, self.end = log, 0, 0.0, 1.0
         self.whole = False  # it counts samples
+        self.steps: Sequence[float] = (1, 2, 5)
         if log:
             high = high if high > 0 else 1.0
             low, high = math.log10(low if low > 0 else max(high / 1e6, 5e-324)), math.log10(high)
-        elif (size := max(abs(low), abs(high))) and not 1e-3 <= size < 1e5:
+        elif (size := max(abs(low), abs(high))) and not 1e-3 <= size < 1e4:
             self.exponent = math.floor(math.log10(size))
             low, high = shifted(low, -self.exponent), shifted(high, -self.exponent)
         if high - low <= 1e-9 * max(abs(low), abs(high), log):
@@ -100,7 +101,9 @@ class Scale:
         if self.log and high - low < 2:
             places = self._within_two_decades(most)
         else:
-            step = rounded_up((high - low) / max(most, 2.5))
+            step = rounded_up((high - low) / max(most, 2.5), self.steps)
+            if high // step - low // step < 2:  # a lone tick gives no sense of scale
+                step = rounded_up(step / 2.6, self.steps)
             step = max(step, 1.0) if self.log or self.whole else step
             indices = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
             places = [(k * step, self._label(k * step, step)) for k in indices]
@@ -111,7 +114,7 @@ class Scale:
             plain = self.low > -4 and self.high < 5
             return brief(10.0**place) if plain or not place else power_of_ten(round(place))
         if self.whole:
-            return counted(place)
+            return counted(place, step, self.high)
         decimals = max(0, -math.floor(math.log10(step) + 1e-9))
         return minus(f"{place:,.{decimals}f}") if place else "0"
 
@@ -141,7 +144,7 @@ def draw_legend(sheet: Sheet, box: QRectF, keys: Sequence[Key]) -> QRectF:
     rows: list[list[tuple[Key, float]]] = [[]]
     used, left_out = 0.0, 0
     for count, key in enumerate(keys):
-        width = min(mark + sheet.width(key.name), box.width())
+        width = min(mark * (key.mark != "none") + sheet.width(key.name), box.width())
         spare = sheet.width("+99") + gap if len(rows) == most_rows and count < len(keys) - 1 else 0
         if rows[-1] and used + width + spare > box.width():
             if len(rows) == most_rows:
@@ -158,7 +161,8 @@ def draw_legend(sheet: Sheet, box: QRectF, keys: Sequence[Key]) -> QRectF:
         left = max(box.left(), box.center().x() - whole / 2)
         for key, width in row:
             _draw_mark(sheet, QPointF(left + 7 * sheet.scale, top + height / 2), key)
-            sheet.write(QRectF(left + mark, top, width - mark, height), key.name, "text", LEFT)
+            indent = mark * (key.mark != "none")
+            sheet.write(QRectF(left + indent, top, width - indent, height), key.name, "text", LEFT)
             left += width + gap
         if more:
             sheet.write(QRectF(left, top, 4 * gap, height), more, align=LEFT)
@@ -215,11 +219,14 @@ class Axes:
                 box.left() - line, place - line / 2, x.start - 4 - box.left() + line, line
             )
             sheet.write(room, label, align=RIGHT)
+        taken = -math.inf
         most = area.width() / len(x_ticks) if self.names and x_ticks else math.inf
         for place, (_, label) in zip(across, x_ticks, strict=True):
             width = min(sheet.width(label), most)
             left = min(place - width / 2, box.right() + 3 - width)
-            sheet.write(QRectF(left, y.start + 2, width, line), label)
+            if left >= taken or self.names:
+                sheet.write(QRectF(left, y.start + 2, width, line), label)
+                taken = left + width + 3
         sheet.write(QRectF(x.start, box.bottom() - line + 1, area.width(), line), x_label)
         if y_label:
             tall = sheet.width(y_label) > area.height()
@@ -235,8 +242,10 @@ class Axes:
             shown = range(stride - 1, len(self.names), stride)
             return [((k - x.low) / (x.high - x.low), self.names[k]) for k in shown]
         ticks = x.ticks(width / (2.4 * sheet.line_height))
-        widest = max((sheet.width(label) for _, label in ticks), default=0) + 12 * sheet.scale
-        return x.ticks(width / widest) if widest * (len(ticks) - 1) > width else ticks
+        widest = max((sheet.width(label) for _, label in ticks), default=0) + 20 * sheet.scale
+        if widest * (len(ticks) - 1) > width:
+            ticks = x.ticks(width / widest)
+        return ticks[::2] if 0.75 * widest * (len(ticks) - 1) > width else ticks
 
     def _equalise(self) -> None:
         sides = ((self.x, self.area.width()), (self.y, self.area.height()))

@@ -8,7 +8,7 @@ from hebbench_components.probes.plots import BarChart
 
 from .axes import Axes, Key, Scale, draw_legend, extent, rounded_up
 from .figures import brief
-from .plotting import Level, draw_levels
+from .plotting import Level, Levels
 from .sheet import Sheet
 from .subject import is_played, padded
 from .view import NOT_PLAYED, Numbers, View
@@ -17,7 +17,7 @@ _ROUND_ENDS = (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8)
 
 
 class BarView(View[BarChart]):
-    aspect = 1.7
+    aspect, plots = 2.2, True
     axes: Axes | None = None
     bars: list[tuple[str, Floats]]
     targets: Floats | None = None
@@ -58,7 +58,8 @@ class BarView(View[BarChart]):
     def draw(self, sheet: Sheet, box: QRectF) -> None:
         probe, count = self.probe, len(self.names)
         keys = [Key(name, k, "box") for k, (name, _) in enumerate(self.bars)]
-        keys = keys if len(keys) > 1 or self.targets is not None else []
+        levels = Levels(sheet, self.lines)
+        keys = [*(keys if len(keys) > 1 else []), *levels.keys]
         keys += [Key("target", "text")] if self.targets is not None else []
         if not all(np.isfinite(values).all() for _, values in self.bars):
             keys.append(Key("∞ or NaN", "bad", "box"))
@@ -66,7 +67,7 @@ class BarView(View[BarChart]):
         y = Scale(ends if any(ends) else None, margin=0.04)
         label = probe.axis_label or (self.bars[0][0] if len(self.bars) == 1 else "") or "value"
         self.axes = axes = Axes(Scale.of_samples(-0.6, count - 0.4), y, "", label, names=self.names)
-        area = axes.draw(sheet, draw_legend(sheet, box, keys))
+        area = axes.draw(sheet, draw_legend(sheet, box, keys).adjusted(0, 0, -levels.margin, 0))
         sheet.painter.save()
         sheet.painter.setClipRect(area.toRect())
         middles, zero = axes.x.at(np.arange(count, dtype=float)), y.at(0.0)
@@ -88,8 +89,8 @@ class BarView(View[BarChart]):
             every = slice(None, None, 1 + count // 2000)
             level, half = y.at(self.targets[every]), max(group / 2 + 1.5, 1)
             sheet.segments(middles[every] - half, level, middles[every] + half, level, "text", 2.4)
-        draw_levels(sheet, axes, self.lines)
         sheet.painter.restore()
+        levels.draw(axes)
 
     def numbers(self) -> Numbers:
         columns = [*self.bars, *([("target", self.targets)] if self.targets is not None else [])]

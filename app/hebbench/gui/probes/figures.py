@@ -34,17 +34,16 @@ def fixed(value: float, decimals: int) -> str:
         if decimals == 0 and abs(value) < 1:
             return "0"
         return brief(value, 3 if abs(value) > 1 else min(max(decimals - 1, 1), 3))
+    if abs(value) >= 1000:
+        return minus(
+            f"{value:,.0f}" if abs(value) >= 1e4 and decimals < 4 else f"{value:,.{decimals}f}"
+        )
     return minus(f"{value + 0.0:.{decimals}f}")
 
 
-def counted(count: float) -> str:
-    """A round sample number: 1,500, 20k or 3M."""
-    for size, least, letter in (
-        (1e12, 1e12, "T"),
-        (1e9, 1e9, "G"),
-        (1e6, 1e6, "M"),
-        (1e3, 1e4, "k"),
-    ):
-        if count >= least and count % (size / 100) == 0:
-            return f"{count / size:g}{letter}"
+def counted(count: float, step: float, last: float) -> str:
+    """A sample number on an axis that goes in these steps: 1,500, 20k or 3.5M."""
+    for size, letter in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if count and last >= max(size, 1e4) and step >= size / (1 if letter == "k" else 10):
+            return f"{count / size:,.10g}{letter}"
     return f"{count:,.0f}"

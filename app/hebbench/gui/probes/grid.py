@@ -109,6 +109,7 @@ class ProbeGrid(QScrollArea):
                 self._remove(key)
         for key in [key for key in probes if key not in self.tiles]:
             tile = self.tiles[key] = Tile(self._session, key, self._pane)
+            tile.view.reshaped.connect(self._lay_out, Qt.ConnectionType.QueuedConnection)
             tile.enlarge_asked.connect(self.toggle_enlarged)
             tile.window_asked.connect(self.toggle_window)
             self.enlarged = ""
@@ -128,7 +129,7 @@ class ProbeGrid(QScrollArea):
         self._empty.setText("Each probe is in its own window." if self.tiles else _NO_PROBES)
         self._empty.setGeometry(self._pane.rect().adjusted(width // 6, 0, -width // 6, 0))
         self._empty.setVisible(not shown)
-        wishes = tuple(Wish(t.view.probe.span, t.view.aspect, t.view.appetite) for t in shown)
+        wishes = tuple(tile.view.wish for tile in shown)
         boxes = _arranged(wishes, (width - _GAP) / scale, (height - _GAP) / scale) if shown else []
         for tile, box in zip(shown, boxes, strict=True):
             left, top = round(box.left() * scale) + _GAP, round(box.top() * scale) + _GAP

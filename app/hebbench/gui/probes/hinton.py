@@ -32,9 +32,9 @@ class Layout(NamedTuple):
         if self.fold is None:
             return left + columns * self.width, top + rows * self.height
         tall, wide = self.fold
-        left = left + rows % self.across * (wide * self.width + self.gap / 2)
-        top = top + rows // self.across * (tall * self.height + self.gap)
-        return left + columns % wide * self.width, top + columns // wide * self.height
+        lefts = left + rows % self.across * (wide * self.width + self.gap / 2)
+        tops = top + rows // self.across * (tall * self.height + self.gap)
+        return lefts + columns % wide * self.width, tops + columns // wide * self.height
 
     def box(self, first: Cell, last: Cell) -> QRectF:
         x, y = self.corners(*np.array([first, last], dtype=float).T)
@@ -64,8 +64,16 @@ class HintonView(CellView[Hinton]):
         keys.append(Key(f"largest {brief(self.top)}{limit}", "muted", "none"))
         if not np.isfinite(self.matrix).all():
             keys.append(Key("∞ or NaN", "bad", "box"))
-        self.layout = layout = self._lay_out(sheet, draw_legend(sheet, box, keys))
         rows, columns = self.matrix.shape
+        aside, line = max(95 * sheet.scale, sheet.width(keys[2].name) + 20), sheet.line_height
+        if box.width() - aside > box.height() * columns / rows and not self._picture:
+            for place, key in enumerate(keys):
+                top = box.center().y() + (place - len(keys) / 2) * line
+                draw_legend(sheet, QRectF(box.right() - aside, top, aside, line), [key])
+            room = box.adjusted(0, 0, -aside, 0)
+        else:
+            room = draw_legend(sheet, box, keys)
+        self.layout = layout = self._lay_out(sheet, room)
         if layout.fold:
             for row in range(rows):
                 panel = layout.box((row, 0), (row, columns - 1))
@@ -119,7 +127,7 @@ class HintonView(CellView[Hinton]):
             "bad": ~finite,
         }
         for colour, chosen in kinds.items():
-            rows, columns = np.nonzero(chosen)
+            rows, columns = np.array(np.nonzero(chosen), dtype=float)
             cell = min(layout.width, layout.height)
             side = np.sqrt(np.fmin(np.abs(shares[chosen]), 1.0)) * (cell - max(0.6, 0.08 * cell))
             left, top = layout.corners(rows, columns)
@@ -144,10 +152,10 @@ class HintonView(CellView[Hinton]):
                 QRectF(panel.left() - width - 4, middle - line / 2, width, line), name, align=RIGHT
             )
         if self.owner:
-            middle, half = panel.center(), 3 * line
-            sheet.write(QRectF(middle.x() - half, panel.bottom() + line, 2 * half, line), "input")
+            centre, half = panel.center(), 3 * line
+            sheet.write(QRectF(centre.x() - half, panel.bottom() + line, 2 * half, line), "input")
             left = panel.left() - width - 5 - line
-            sheet.write_upwards(QRectF(left, middle.y() - half, line, 2 * half), "output")
+            sheet.write_upwards(QRectF(left, centre.y() - half, line, 2 * half), "output")
 
     def cell_at(self, at: QPointF) -> Cell | None:
         if (layout := self.layout) is None:

@@ -58,9 +58,13 @@ class ImageView(View[ImageViewer]):
     _data_range: tuple[Floats, bool, tuple[float, float]] | None = None
 
     def reshape(self) -> None:
-        count = sum(self.size_of(signal.expression)[0] for signal in self.subject.signals)
-        self.aspect = {0: 1.0, 1: 0.95, 2: 1.7}.get(count, 2.0)
-        self.appetite = 0.7 if count == 1 else 1.2
+        shapes = []
+        for _, expression in self.subject.signals:
+            count, size = self.size_of(expression)
+            table = self.subject.picture_table(expression, size)
+            shapes += [table.image_shape if table and table.image_shape else (1, 1)] * min(count, 4)
+        self.aspect = min(sum(columns / rows for rows, columns in shapes) * 0.9 or 1.0, 2.4)
+        self.appetite = 0.8 if len(shapes) == 1 else 1.2
 
     def gather(self) -> None:
         signals = self.subject.signals
@@ -117,10 +121,11 @@ class ImageView(View[ImageViewer]):
         shading = self._shading(shown, like_data, inks)
         key, _, port = expression.partition(".")
         is_input = port == "output" and key in subject.analysis.sites and not subject.synapses(key)
-        stem = "row" if weights_of(expression) and len(subject.signals) == 1 else signal.name
+        stem = "" if signal.name == expression else signal.name
+        stem = "row" if weights_of(expression) and len(subject.signals) == 1 else stem
         return [
             Picture(
-                f"{stem} {k + 1}" if len(rows) > 1 else signal.name,
+                f"{stem} {k + 1}".strip() if len(rows) > 1 else signal.name,
                 row.reshape(shape),
                 shading,
                 key if is_input else "",
@@ -161,9 +166,8 @@ class ImageView(View[ImageViewer]):
 
     def draw(self, sheet: Sheet, box: QRectF) -> None:
         pictures, line, gap = self.pictures, sheet.line_height, 6 * sheet.scale
-        if len({picture.shading for picture in pictures}) == 1 and box.height() > 6 * line:
-            self._draw_scale(sheet, box.adjusted(0, box.height() - line, 0, 0), pictures[0])
-            box = box.adjusted(0, 0, 0, -line - 2)
+        has_scale = len({picture.shading for picture in pictures}) == 1 and box.height() > 6 * line
+        box = box.adjusted(0, 0, 0, -(line + 2) * has_scale)
         shape = min(picture.pixels.shape[1] / picture.pixels.shape[0] for picture in pictures)
         shape = float(np.clip(shape, 0.25, 8))
 
@@ -173,7 +177,7 @@ class ImageView(View[ImageViewer]):
 
         choices = range(1, len(pictures) + 1)
         caption = line if len(pictures) > 1 and max(fit(n, line) for n in choices) > 26 else 0
-        across = max(choices, key=lambda n: fit(n, caption))
+        across = max(choices, key=lambda n: fit(n, caption) * (0.75 if len(pictures) % n else 1))
         height = max(fit(across, caption), 1)
         width, step = height * shape + gap, height + caption + gap / 2
         width = min(
@@ -198,6 +202,9 @@ class ImageView(View[ImageViewer]):
             if caption:
                 sheet.write(QRectF(left, frame.top() - line - 1, width, line), picture.name)
         self.boxes = tuple(boxes)
+        if has_scale:
+            below = max(frame.bottom() for frame in boxes) + 3
+            self._draw_scale(sheet, QRectF(box.left(), below, box.width(), line), pictures[0])
 
     def _draw_scale(self, sheet: Sheet, box: QRectF, picture: Picture) -> None:
         shading, half = picture.shading, min(45 * sheet.scale, box.width() / 6)

@@ -4,7 +4,6 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from hebbench_components.core import Probe
 from hebbench_components.probes import matrices, plots
 
 from ..session import Session
@@ -29,7 +28,7 @@ _VIEWS: dict[type, type[View[Any]]] = {
 }
 
 
-def view_for(session: Session, key: str, screen: QWidget) -> View[Probe]:
+def view_for(session: Session, key: str, screen: QWidget) -> View[Any]:
     """A probe of no known kind, as from another package, is shown as a table of numbers."""
     kinds = type(session.board[key]).__mro__
     return next((_VIEWS[k] for k in kinds if k in _VIEWS), MatrixView)(session, key, screen)

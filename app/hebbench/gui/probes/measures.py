@@ -40,8 +40,8 @@ def _numbered(pattern: str, count: int) -> list[str]:
 def norm(key: str, synapse: Component, outputs: int) -> Measure:
     count = min(outputs, 2 * _MOST)
     names = _numbered("|w#|", count) if outputs > 1 else ["|w|"]
-    levels = [Level(1.0, "unit length")] if synapse.type_name in _UNIT_LENGTH else []
-    return Measure(f"row_norms({key}.weights[:{count}])", names, "length of the weights", levels)
+    levels = [Level(1.0)] if synapse.type_name in _UNIT_LENGTH else []
+    return Measure(f"row_norms({key}.weights[:{count}])", names, "length of w", levels)
 
 
 def _angles(key: str, theory: Spectrum, outputs: int) -> Measure:
@@ -60,7 +60,7 @@ def _variance(key: str, theory: Spectrum, outputs: int) -> Measure:
     names = _numbered("λ#", count)
     levels = [Level(float(value), names[k], k) for k, value in enumerate(values)]
     expression = f"dot({weights} @ correlation({key}), {weights})"
-    return Measure(expression, _numbered("y#", count), "output variance wᵀRw", levels)
+    return Measure(expression, _numbered("y#", count), "variance of y", levels)
 
 
 def _modes(key: str, theory: Spectrum, outputs: int) -> Measure:

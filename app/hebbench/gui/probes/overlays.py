@@ -74,7 +74,13 @@ def averaged_so_far(view: View[Any], key: str) -> AveragedPath | None:
 
 
 def draw_arrow(
-    sheet: Sheet, lens: Lens, place: Floats, name: str, colour: Colour, width: float = 2.6
+    sheet: Sheet,
+    lens: Lens,
+    place: Floats,
+    colour: Colour,
+    width: float = 2.8,
+    name: str = "",
+    side: int = 1,
 ) -> None:
     """From the origin."""
     if not np.isfinite(place).all():
@@ -91,8 +97,8 @@ def draw_arrow(
         sheet.arrow(origin, tip, colour, width)
     if name:
         along = run / length if length > 0 else QPointF(1, 0)
-        aside = (sheet.width(name, 12, True) / 2 + 7) * along.x()
-        sheet.tag(end + QPointF(aside, 0.85 * sheet.line_height * along.y()), name, colour, area)
+        aside = along * 0.35 + QPointF(-along.y(), along.x()) * side * 0.9
+        sheet.tag(end + aside * sheet.line_height, name, colour, area)
 
 
 def _share_within(area: QRectF, start: QPointF, run: QPointF) -> float:
@@ -123,7 +129,7 @@ def draw_eigenvectors(sheet: Sheet, lens: Lens, plane: Plane, spectrum: Spectrum
             continue
         line = np.outer([-1.5, 1.5], direction / length) * lens.reach
         sheet.curve(*lens.pixels(line), sheet.faded("text", 0.45), 1, dashed=True)
-        draw_arrow(sheet, lens, spectrum.values[k] * direction, "", "text", 1.6)
+        draw_arrow(sheet, lens, spectrum.values[k] * direction, "text", 1.6)
         # Named near the edge, clear of the weights that settle on it.
         area, origin = lens.axes.area, lens.point((0, 0))
         run = lens.point(line[1]) - origin
@@ -177,4 +183,4 @@ def draw_flow(sheet: Sheet, lens: Lens, plane: Plane, rule: Averaging) -> None:
         [tips - heading * length, tips - barb * (1 + 0.55j), tips - barb * (1 - 0.55j)]
     )
     tips = np.tile(tips, 3)
-    sheet.segments(tips.real, tips.imag, ends.real, ends.imag, sheet.faded("muted", 0.65))
+    sheet.segments(tips.real, tips.imag, ends.real, ends.imag, sheet.faded("muted", 0.8))

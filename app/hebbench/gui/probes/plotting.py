@@ -1,5 +1,6 @@
 """Line charts in the theme's colours, safe for any values: 1e300, 1e-320, inf, NaN or constant."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,7 +14,10 @@ from hebbench_components.core import Floats
 
 from .. import theme
 from .axes import Axes, Key, Scale, draw_legend, extent
-from .sheet import Colour, Sheet
+from .sheet import LEFT, Colour, Sheet
+
+_SHORT_NAME = 4
+_LEVEL_COLOURS = ("muted", "bad", "good", "warning")
 
 
 class Line(NamedTuple):
@@ -66,6 +70,8 @@ class Chart:
         ]
         ends = self.y_range or extent([*parts, [level.value for level in self.levels]], self.y_log)
         y = Scale(ends, log=self.y_log, margin=0.01 if self.y_range else 0.06)
+        if "degrees" in self.y_label and not y.log and 60 < y.high - y.low < 110:
+            y.steps = (1, 1.5, 3, 4.5)
         return Axes(x, y, self.x_label, self.y_label)
 
     def draw(self, sheet: Sheet, box: QRectF) -> Axes:
@@ -76,15 +82,17 @@ class Chart:
             for line in self.lines
             if line.name
         ]
-        keys += self.keys
+        levels = Levels(sheet, self.levels)
+        keys += [*self.keys, *levels.keys]
         broken = [line.x[bad] for line in self.lines if (bad := ~np.isfinite(line.y)).any()]
         if broken and self.samples:
             keys.append(Key("∞ or NaN", "bad", "box"))
         axes = self.axes()
-        area = axes.draw(sheet, draw_legend(sheet, box, keys))
+        area = axes.draw(sheet, draw_legend(sheet, box, keys).adjusted(0, 0, -levels.margin, 0))
         sheet.painter.save()
         sheet.painter.setClipRect(area.toRect())
-        thinned = [_thinned(line, axes.x.at(line.x), area.width()) for line in self.lines]
+        most = (5 if len(self.lines) <= 2 else 1.5) * sheet.ratio
+        thinned = [_thinned(line, axes.x.at(line.x), area.width(), most) for line in self.lines]
         for line in thinned:
             _draw_band(sheet, axes, line)
         for line in sorted(thinned, key=lambda line: (not line.faint, line.dashed)):
@@ -97,44 +105,60 @@ class Chart:
         if broken and self.samples:
             across = np.unique(np.floor(axes.x.at(np.concatenate(broken))))
             sheet.boxes(across - 1, area.top(), 2, 5 * sheet.scale, "bad")
-        draw_levels(sheet, axes, self.levels)
         for place, mark in enumerate(self.marks):
             if area.left() <= (x := axes.x.at(mark.value)) <= area.right():
                 sheet.rule(QLineF(x, area.top(), x, area.bottom()), mark.colour, dashed=True)
                 top = area.top() + (place % 3 + 0.6) * sheet.line_height
                 sheet.tag(QPointF(x, top), mark.name, mark.colour, area)
         sheet.painter.restore()
+        levels.draw(axes)
         return axes
 
 
-def draw_levels(sheet: Sheet, axes: Axes, levels: Sequence[Level]) -> None:
-    """Each is named at the right, or further left where names would collide."""
-    area, height = axes.area, sheet.line_height
-    taken: list[QRectF] = []
-    for level in levels:
-        if not area.top() <= (y := axes.y.at(level.value)) <= area.bottom():
-            continue
-        y = int(y) + 0.5
-        sheet.rule(QLineF(area.left(), y, area.right(), y), level.colour, dashed=True)
-        width = sheet.width(level.name, 12, True) + 8
-        top = y - height - 1 if y - height > area.top() else y + 1
-        room = QRectF(area.right() - width, top, width, height)
-        while other := next((other for other in taken if other.intersects(room)), None):
-            room.moveRight(other.left() - 1)
-        if level.name and (room.left() >= area.left() or not taken):
-            taken.append(room)
-            sheet.tag(room.center(), level.name, level.colour, area)
+class Levels:
+    """Reference lines whose names hide nothing: short ones stand beside the plot, and others in
+    the legend, each with its own colour.
+    """
+
+    def __init__(self, sheet: Sheet, levels: Sequence[Level]) -> None:
+        self._sheet = sheet
+        self._beside = all(len(level.name) <= _SHORT_NAME for level in levels)
+        colours, self._levels = itertools.cycle(_LEVEL_COLOURS), []
+        colour: Colour = "muted"
+        for level in levels:
+            colour = next(colours) if level.name and not self._beside else colour
+            self._levels.append(level._replace(colour=colour) if level.colour == "muted" else level)
+        named = [level for level in self._levels if level.name]
+        self.keys = [Key(level.name, level.colour, "dashed") for level in named if not self._beside]
+        widths = (sheet.width(level.name, bold=True) + 1 for level in named if self._beside)
+        self.margin = max(widths, default=0.0)
+
+    def draw(self, axes: Axes) -> None:
+        sheet, area, height = self._sheet, axes.area, self._sheet.line_height
+        free = -np.inf
+        for level in sorted(self._levels, key=lambda level: -level.value):
+            if area.top() <= (y := axes.y.at(level.value)) <= area.bottom():
+                y = int(y) + 0.5
+                sheet.rule(QLineF(area.left(), y, area.right(), y), level.colour, dashed=True)
+                if self._beside and level.name and free < y + height:
+                    top = max(y - height / 2, free)
+                    room, free = (
+                        QRectF(area.right() + 3, top, self.margin, height),
+                        top + 0.8 * height,
+                    )
+                    sheet.write(room, level.name, level.colour, LEFT, bold=True)
 
 
 def _ink(sheet: Sheet, line: Line) -> Colour:
     return sheet.faded(line.colour, 0.4) if line.faint else line.colour
 
 
-def _thinned(line: Line, x: Floats, width: float) -> Line:
-    """The line with `x` in pixels and at most two points to a pixel. Its band keeps each pixel's
-    least and greatest value, so that no spike is lost.
+def _thinned(line: Line, x: Floats, width: float, most: float) -> Line:
+    """The line with `x` in pixels, and one point to a pixel if it has over `most`. Its band keeps
+    each pixel's least and greatest value, so that no spike is lost.
     """
-    if not line.joined or len(x) < 64 or len(x) <= 2 * min(x[-1] - x[0], width):
+    most = most if line.low is None else 1.0
+    if not line.joined or len(x) < 64 or len(x) <= most * min(x[-1] - x[0], width):
         return line._replace(x=x)
     columns = np.floor(x)
     starts = np.flatnonzero(np.append(True, columns[1:] != columns[:-1]))
@@ -156,7 +180,7 @@ def _draw_band(sheet: Sheet, axes: Axes, line: Line) -> None:
         x, top, bottom = columns, np.interp(columns, x, top), np.interp(columns, x, bottom)
     top, bottom = np.maximum(top, area.top()), np.minimum(bottom, area.bottom())
     tall = (bottom - top > 1) & np.isfinite(x)
-    colour = sheet.colour(line.colour, 0.12 if line.faint else 0.33)
+    colour = sheet.colour(line.colour, 0.14 if line.faint else 0.4)
     sheet.boxes(np.floor(x[tall]), top[tall], 1, (bottom - top)[tall], colour)
 
 

@@ -19,7 +19,7 @@ _GRIP = 11  # pixels
 
 
 class ScatterView(ScatterData):
-    aspect, appetite = 1.05, 1.8
+    aspect, appetite = 1.05, 2.0
     hint = (
         "Drag an arrow's tip to set the weights, or a square handle to turn and stretch the data. "
         "Click the trail to go to that sample."
@@ -68,7 +68,7 @@ class ScatterView(ScatterData):
 
     def _cached_backdrop(self, sheet: Sheet, axes: Axes) -> QImage:
         scene, area = self.scene, axes.area
-        parts = [scene.probe, scene.spectrum, scene.flow and scene.flow.inputs]
+        parts: list[object] = [scene.probe, scene.spectrum, scene.flow and scene.flow.inputs]
         parts += [scene.flow and scene.flow.learning, *(cloud.points for cloud in scene.clouds)]
         layout = (area, vars(axes.x), vars(axes.y), self.framing[1:], sheet.theme, sheet.ratio)
         known = self._backdrop

@@ -15,12 +15,13 @@ from hebbench_components.probes.plots import ScatterPlot
 from . import overlays
 from .axes import Axes, Key, Scale, largest, rounded_up, shifted
 from .clouds import Plane, Points
-from .figures import brief
+from .figures import fixed
 from .overlays import Lens, times
 from .sheet import LEFT, Sheet
 
 _ROUND_REACHES = (1.1, 1.3, 1.6, 2, 2.5, 3.2, 4, 5, 6.4, 8)
 _MOST_PROJECTED = 120
+_SHORT_NAME = 3  # letters; longer ones go in the legend
 
 
 class Cloud(NamedTuple):
@@ -108,6 +109,7 @@ class Scene:
         for cloud in self.clouds:
             names = enumerate(cloud.class_names or [cloud.name], cloud.colour)
             keys += [Key(name + times(framing.data_gain), k, "dot") for k, name in names]
+        keys += [Key(a.name, a.colour) for a in self.arrows if not self._names_are_short]
         if self.arrows and framing.weight_gain != 1:
             keys.append(Key("weights" + times(framing.weight_gain), self.arrows[0].colour))
         if self.spectrum and probe.eigenvectors:
@@ -134,6 +136,10 @@ class Scene:
         return self.arrows[-1].colour + 1 + place
 
     @property
+    def _names_are_short(self) -> bool:
+        return all(len(arrow.name) <= _SHORT_NAME for arrow in self.arrows)
+
+    @property
     def _projects(self) -> bool:
         return self.probe.projections and bool(self.clouds)
 
@@ -153,7 +159,8 @@ class Scene:
             classes = cloud.points.classes
             for k in range(len(cloud.class_names) or 1):
                 own = slice(None) if classes is None else classes == k
-                sheet.cloud(x[own], y[own], cloud.colour + k, area, len(x))
+                colour = sheet.faded(cloud.colour + k, 0.5 if self.flow and len(x) > 30 else 1.0)
+                sheet.cloud(x[own], y[own], colour, area, len(x))
         if probe.unit_circle:
             overlays.draw_unit_circle(sheet, weights)
         if self.spectrum and probe.eigenvectors:
@@ -169,15 +176,18 @@ class Scene:
         for cloud in self.clouds:
             if cloud.current is not None and np.isfinite(cloud.current).all():
                 sheet.ring(data.point(cloud.current), 4.5, "text")
-        for a in self.arrows:
-            overlays.draw_arrow(sheet, lens, self.plane.project(a.vector), a.name, a.colour)
+        for place, arrow in enumerate(self.arrows):
+            name = arrow.name if self._names_are_short else ""
+            # Names go to alternate sides, since arrows are often meant to coincide.
+            seen, side = self.plane.project(arrow.vector), (-1) ** place
+            overlays.draw_arrow(sheet, lens, seen, arrow.colour, name=name, side=side)
         readings = []
         if len(own := [arrow for arrow in self.arrows if arrow.key]) == 1:
-            readings.append(f"|w| = {brief(math.hypot(*own[0].vector))}")
+            readings.append(f"|w| = {fixed(math.hypot(*own[0].vector), 3)}")
         if self.update:
             readings.append(self._draw_update(sheet, lens))
         for place, reading in enumerate(readings):
-            top = axes.area.top() + 2 + place * sheet.line_height
+            top = axes.area.bottom() - 2 - (place + 1) * sheet.line_height
             box = QRectF(axes.area.left() + 3, top, sheet.width(reading) + 2, sheet.line_height)
             sheet.painter.fillRect(box, sheet.colour("surface", 0.8))
             sheet.write(box, reading, "text", LEFT)

@@ -48,7 +48,7 @@ def _theory(title: str, name: str) -> Switch:
 
 
 class ScopeView(View[Scope]):
-    aspect = 1.9
+    aspect, plots = 2.6, True
     hint = "Click to go to that sample. Scroll, or press + and −, to zoom in on time."
     switches = (
         Switch("Logarithmic Axis", "log"),
@@ -74,7 +74,7 @@ class ScopeView(View[Scope]):
             more = signals[len(signals) - len(probe.expressions) :]
             signals = [Named("", measure.expression), *more]
         requests = [self._request(signal.expression) for signal in signals]
-        self.traces = traces = []
+        traces: list[Trace] = []
         for signal, request, answer in zip(signals, requests, self.ask(*requests), strict=True):
             ghost = self.ask_also(Ghost(request)) if frame.has_ghost else None
             envelope = _envelope(answer, signal.expression)
@@ -85,7 +85,7 @@ class ScopeView(View[Scope]):
             if (count := math.prod(envelope.shape)) > MOST_CHANNELS:
                 self.note = f"The first {MOST_CHANNELS} of {count:,} values."
 
-        samples = self._samples(traces)
+        self.traces, samples = traces, self._samples(traces)
         lines = list(self._lines(traces))
         keys = [Key("before the edit", "border")] if any(t.ghost for t in traces) else []
         if measure and measure.averaged and probe.averaged:

@@ -89,7 +89,8 @@ class Subject:
         """The one that theory speaks of: the last before the probe, or else the board's only."""
         for signal in (*self.wired(), *self.signals):
             if behind := self.synapses(signal.expression):
-                return behind[0]
+                own = signal.expression.partition(".")[0]
+                return own if own in behind else behind[0]
         every = [key for key, c in self.analysis.components.items() if isinstance(c, Adaptive)]
         return every[0] if len(every) == 1 else ""
 

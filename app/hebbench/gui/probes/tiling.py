@@ -7,15 +7,25 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
-_MOST_SEARCHED = 9
-_HEADER = 26
-_LEAST_WIDTH, _LEAST_HEIGHT = 190, 130
+_MOST_NESTED, _MOST_SEARCHED = 6, 9
+_HEADER, _AXES = 26, 42  # pixels of height that are not for the picture
+_LEAST_WIDTH, _LEAST_HEIGHT = 220, 115
+# The main strips may be made more even than their shares, at a price.
+_EVENNESS = ((1.0, 0.0), (0.3, 0.35))
+
+Box = tuple[float, float, float, float]
 
 
 class Wish(NamedTuple):
-    span: float  # the user's say in its width
+    kind: type
+    span: float  # the user's say in its size
     aspect: float
     appetite: float
+    plots: bool  # it has axes, and fills a box of any shape
+
+    @property
+    def share(self) -> float:
+        return self.span * float(self.appetite ** (0.75 if self.appetite > 1 else 0.5))
 
 
 def least_height(count: int, width: float) -> int:
@@ -24,66 +34,66 @@ def least_height(count: int, width: float) -> int:
 
 
 def arrange(wishes: Sequence[Wish], width: float, height: float) -> list[QRectF]:
-    """The best of all ways to cut the list into rows, or into columns."""
-    layouts = [
-        layout
-        for groups in _groupings(wishes, width / max(height, 1))
-        for layout in (_rows(groups, width, height), _columns(groups, width, height))
-    ]
-    best = max(layouts, key=lambda layout: sum(map(_worth, wishes, layout)))
-    return [QRectF(*box) for box in best]
-
-
-Box = tuple[float, float, float, float]
-Groups = list[Sequence[Wish]]
-
-
-def _groupings(wishes: Sequence[Wish], shape: float) -> Iterator[Groups]:
-    count = len(wishes)
+    """The best of all ways to cut the pane into strips, and those into strips again."""
+    pane, count = (0.0, 0.0, max(width, 1), max(height, 1)), len(wishes)
     if count > _MOST_SEARCHED:
-        each = max(1, round(math.sqrt(count * shape / 1.4)))
-        yield [wishes[start : start + each] for start in range(0, count, each)]
+        across = max(1, round(math.sqrt(count * pane[2] / pane[3] / 1.4)))
+        wide, tall = width / across, height / math.ceil(count / across)
+        return [QRectF(k % across * wide, k // across * tall, wide, tall) for k in range(count)]
+    depth = 3 if count <= _MOST_NESTED else 2
+    scored = (
+        (_cost(wishes, layout) + price, layout)
+        for power, price in _EVENNESS
+        for down in (True, False)
+        for layout in _layouts(wishes, pane, down, depth, power)
+    )
+    return [QRectF(*box) for box in min(scored, key=lambda pair: pair[0])[1]]
+
+
+def _layouts(
+    wishes: Sequence[Wish], box: Box, down: bool, depth: int, power: float = 1.0
+) -> Iterator[list[Box]]:
+    count = len(wishes)
+    if count == 1:
+        yield [box]
         return
-    for cuts in range(count):
+    for cuts in range(1 if depth > 1 else count - 1, count):
         for places in itertools.combinations(range(1, count), cuts):
-            yield [wishes[a:b] for a, b in itertools.pairwise((0, *places, count))]
+            groups = [wishes[a:b] for a, b in itertools.pairwise((0, *places, count))]
+            strips = _strips(
+                [sum(wish.share for wish in group) ** power for group in groups], box, down
+            )
+            pairs = zip(groups, strips, strict=True)
+            for parts in itertools.product(
+                *(_layouts(*pair, not down, depth - 1) for pair in pairs)
+            ):
+                yield [tile for part in parts for tile in part]
 
 
-def _shares(weights: Sequence[float], length: float) -> Iterator[tuple[float, float]]:
-    start, unit = 0.0, length / sum(weights)
-    for weight in weights:
-        yield start, weight * unit
-        start += weight * unit
+def _strips(shares: Sequence[float], box: Box, down: bool) -> Iterator[Box]:
+    left, top, width, height = box
+    done, whole = 0.0, sum(shares)
+    for share in shares:
+        start, part = done / whole, share / whole
+        if down:
+            yield left, top + start * height, width, part * height
+        else:
+            yield left + start * width, top, part * width, height
+        done += share
 
 
-def _breadth(wish: Wish) -> float:
-    return wish.span * math.sqrt(min(wish.appetite, 1.0))
-
-
-def _tallness(wish: Wish) -> float:
-    return float(max(wish.appetite / wish.aspect, 0.25) ** 0.5)
-
-
-def _rows(groups: Groups, width: float, height: float) -> list[Box]:
-    rows = _shares([max(map(_tallness, group)) for group in groups], height)
-    return [
-        (left, top, wide, tall)
-        for group, (top, tall) in zip(groups, rows, strict=True)
-        for left, wide in _shares([*map(_breadth, group)], width)
-    ]
-
-
-def _columns(groups: Groups, width: float, height: float) -> list[Box]:
-    columns = _shares([max(map(_breadth, group)) for group in groups], width)
-    return [
-        (left, top, wide, tall)
-        for group, (left, wide) in zip(groups, columns, strict=True)
-        for top, tall in _shares([*map(_tallness, group)], height)
-    ]
-
-
-def _worth(wish: Wish, box: Box) -> float:
-    width, height = max(box[2], 1), max(box[3] - _HEADER, 1)
-    misfit = abs(math.log(width / height / wish.aspect))
-    cramped = max(0, 1 - width / _LEAST_WIDTH) + max(0, 1 - box[3] / _LEAST_HEIGHT)
-    return wish.span * wish.appetite * (math.log(width * height) - 0.6 * misfit) - 5 * cramped
+def _cost(wishes: Sequence[Wish], layout: list[Box]) -> float:
+    cost = 0.0
+    for wish, (_, _, width, height) in zip(wishes, layout, strict=True):
+        misfit = math.log(width / max(height - _HEADER - _AXES * wish.plots, 1) / wish.aspect)
+        cost += wish.span * wish.appetite * misfit**2
+        cost += 8 * (max(0, 1 - width / _LEAST_WIDTH) + max(0, 1 - height / _LEAST_HEIGHT))
+    # Neighbours of one kind are there to be compared.
+    for (wish_a, one), (wish_b, other) in itertools.pairwise(zip(wishes, layout, strict=True)):
+        cost += (
+            0.8
+            * wish_a.appetite
+            * (wish_a == wish_b)
+            * min(1.0, 4 * abs(math.log(one[2] / other[2])))
+        )
+    return cost

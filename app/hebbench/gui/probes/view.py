@@ -13,6 +13,7 @@ from hebbench.engine.painting import Painting, painted_value
 from hebbench.engine.simulation import Simulation
 from hebbench.model.analysis import Analysis
 from hebbench_components.core import BoardError, Floats, Probe
+from hebbench_components.core.expressions import parse
 from hebbench_components.probes.base import named
 
 from ..session import Session
@@ -20,6 +21,7 @@ from ..tasks import Task
 from .plotting import Level
 from .sheet import Sheet
 from .subject import Subject
+from .tiling import Wish
 
 P = TypeVar("P", bound=Probe)
 T = TypeVar("T")
@@ -88,11 +90,13 @@ class View(QObject, Generic[P]):
     """
 
     changed = Signal()
+    reshaped = Signal()  # its wish has changed
 
     switches: ClassVar[tuple[Switch, ...]] = ()
     hint: ClassVar[str] = ""  # what the mouse and keys do here
     aspect = 1.5  # the width over the height that suits it
     appetite = 1.0  # how much it gains from more room
+    plots = False  # it has axes, and fills a box of any shape
 
     subject: Subject
     probe: P
@@ -104,6 +108,7 @@ class View(QObject, Generic[P]):
         self.note = ""  # beneath it
         self.complete = False
         self._asked: set[Request[Any]] = set()
+        self._shapes: dict[str, tuple[int, ...]] = {}
         self._jobs: dict[str, _Job] = {}
         self._results: dict[str, Any] = {}
         self._look_at(session.board.analysis())
@@ -185,13 +190,22 @@ class View(QObject, Generic[P]):
         """As they are now, or as they would be with the picture that has been painted."""
         painting = self.easel.painting
         requests = [Call(painted_value, (e, painting)) if painting else now(e) for e in expressions]
-        return [np.asarray(value, dtype=float) for value in self.ask(*requests)]
+        values = [np.asarray(value, dtype=float) for value in self.ask(*requests)]
+        shapes = {
+            e: (1, 1, *value.shape)[-2:] for e, value in zip(expressions, values, strict=True)
+        }
+        if not shapes.items() <= self._shapes.items():
+            self._shapes.update(shapes)
+            self.reshape()
+            self.reshaped.emit()
+        return values
 
     def levels(self, texts: Iterable[str]) -> list[Level]:
         levels = []
         for name, expression in map(named, texts):
             value = self.ask_also(now(expression))
             entries = np.ravel([] if value is None else value)[:16]
+            name = name if parse(expression).names or name != expression else ""
             levels += [Level(float(entry), "" if k else name) for k, entry in enumerate(entries)]
         return levels
 
@@ -230,6 +244,10 @@ class View(QObject, Generic[P]):
         return bool(self.session.frame.sample or self.easel.painting)
 
     # For the tile
+
+    @property
+    def wish(self) -> Wish:
+        return Wish(type(self), self.probe.span, self.aspect, self.appetite, self.plots)
 
     def refresh(self) -> None:
         session, moment = self.session, self.session.frame.moment
@@ -293,12 +311,15 @@ class View(QObject, Generic[P]):
             self.session.told.emit(str(error))
 
     def size_of(self, expression: str) -> tuple[int, int]:
-        """A wire's rows and columns, as far as the board tells."""
+        """Rows and columns: a wire's from the board, and an expression's as last seen."""
         key, _, port = expression.partition(".")
         analysis = self.session.board.analysis()
         if port == "weights":
             return analysis.size(key, "output") or 1, analysis.size(key, "input") or 1
-        return 1, analysis.size(key, "output" if port == "error" else port or "output") or 4
+        if size := analysis.size(key, port):
+            return 1, size
+        rows, columns = self._shapes.get(expression, (1, 1))
+        return rows, columns
 
 
 def _sizes(analysis: Analysis) -> dict[str, object]:
