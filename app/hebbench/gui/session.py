@@ -65,6 +65,7 @@ class Session(QObject):
         self.board = Breadboard()
         self.path: Path | None = None
         self.frame = Frame()
+        self.openings = 0  # how many boards it has held
         self.selection: tuple[str, ...] = ()
         self.picked: Weight | None = None
         self.spotlight: Spotlight | None = None
@@ -89,6 +90,7 @@ class Session(QObject):
         runner, given = self._runner, board.copy()
         self.board, self.path, self.frame = board.copy(), path, Frame()
         self.board.run = None
+        self.openings += 1
         self.selection, self.picked, self.spotlight = (), None, None
         self.undo_stack.clear()
 
