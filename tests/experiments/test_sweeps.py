@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import hebbench
+from hebbench.experiments.batches import play_batch
 from hebbench.experiments.plans import Plan, spaced
 from hebbench.experiments.sweeps import Sweep
 from hebbench.model.sections import Measure
@@ -161,3 +162,27 @@ def test_spaced_values_are_short_and_keep_their_ends():
     assert spaced(1, 3, 9, whole=True) == (1, 2, 3)
     assert spaced(0.5, 2, 1) == (0.5,)
     np.testing.assert_allclose(spaced(1e-9, 1, 50, log=True), np.geomspace(1e-9, 1, 50), rtol=1e-3)
+
+
+@pytest.mark.parametrize("lesson", [example.id for example in hebbench.examples()])
+def test_every_seed_of_a_batch_has_the_bits_of_a_run_made_alone(lesson):
+    board = hebbench.example(lesson)
+
+    def state(simulation):
+        simulation.run(20)
+        return simulation.now.values.tobytes()
+
+    batch = play_batch(state, Plan(board, None, 2, 20), range(2))
+    board.seed += 1
+    assert batch[1] == state(hebbench.Simulation(board))
+
+
+def test_a_component_with_its_own_seed_keeps_it_beside_a_twin_that_has_none():
+    board = oja_board("Cloud")
+    board.add("twin", "Cloud", stream="data", seed=1)
+    rows = play_batch(
+        lambda trial: trial.run(5) or trial.value("norm(data - twin)"),
+        Plan(board, None, 2, 5),
+        range(2),
+    )
+    assert rows[0] == 0 and rows[1] > 0

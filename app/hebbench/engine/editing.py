@@ -23,8 +23,8 @@ class Reshaped(BoardError):
     """The change alters a size, so it cannot happen in the middle of a run."""
 
 
-def first_moment(board: Breadboard) -> Moment:
-    program = Program(board.require_runnable())
+def first_moment(board: Breadboard, program: Program | None = None) -> Moment:
+    program = program or Program(board.require_runnable())
     values = program.blank()
     _start(board, program, values, program.analysis.order)
     return Moment(0, board, program, values)

@@ -17,7 +17,7 @@ from .checkpoints import Checkpoints
 from .editing import edited, first_moment, parameters_in
 from .machine import Machine
 from .moment import Moment
-from .program import Slot
+from .program import Program, Slot
 
 _AT = operator.attrgetter("at")
 _CHUNK_SECONDS = (0.002, 0.1)
@@ -27,11 +27,13 @@ _PLAY_PER_CHECK = 25  # a chunk plays this many times as long as its check and c
 class Timeline:
     """The moment at sample n includes the phases and edits at n. For one thread at a time."""
 
-    def __init__(self, origin: Breadboard, edits: Sequence[Edit] = ()) -> None:
+    def __init__(
+        self, origin: Breadboard, edits: Sequence[Edit] = (), program: Program | None = None
+    ) -> None:
         self.origin = origin
         self.edits = sorted(edits, key=_AT)
         self.phases = sorted(origin.phases, key=_AT)
-        start = trial = first_moment(origin)
+        start = trial = first_moment(origin, program)
         # Trying the phases now refuses a bad one, and compiles a good one, before the run.
         for phase in self.phases:
             try:

@@ -7,8 +7,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
+from hebbench.engine.reseeding import Template
 from hebbench.engine.scanning import Block
 from hebbench.engine.simulation import Constants, Simulation
+from hebbench.engine.timeline import Timeline
 from hebbench.model.board import Breadboard
 from hebbench_components.core import BoardError
 
@@ -18,7 +20,7 @@ T = TypeVar("T")
 Check = Callable[[], None]  # raises to cancel
 
 _WORK_PER_BATCH = 20_000_000  # samples times buffer length: some milliseconds
-_WORK_TO_START = 400_000
+_WORK_TO_START = 200_000
 _MOST_REMOTE_BATCHES = 256  # each carries the data
 _MOST_THREADS = 1024
 _POLL_SECONDS = 0.05
@@ -31,9 +33,12 @@ class _Abandoned(Exception):
 class Trial(Simulation):
     """One run of a batch. However long it is, it gives up soon after its sweep has."""
 
-    def __init__(self, board: Breadboard, abandoned: threading.Event | None = None) -> None:
-        super().__init__(board)
-        self._abandoned = abandoned
+    def __init__(
+        self, board: Breadboard, template: Template, abandoned: threading.Event | None
+    ) -> None:
+        self.notices, self._abandoned = [], abandoned
+        program = template.program(board.analysis())
+        self._begin(Timeline(board.copy(), program=program))
 
     def check(self) -> None:
         if self._abandoned and self._abandoned.is_set():
@@ -67,9 +72,10 @@ def play_batch(
         try:
             if index == runs.start or index % len(plan.seeds) == 0:
                 board = with_settings(plan.board, settings)
-                board.origin = ""
+                board.origin, board.seed = "", seed
+                template = Template(board.require_runnable())
             board.seed = seed
-            results.append(job(Trial(board, abandoned)))
+            results.append(job(Trial(board, template, abandoned)))
         except BoardError as error:
             spelt = ", ".join(f"{target} = {value!r:.40}" for target, value in settings.items())
             raise plan.board.error(f"with {spelt}: {error}" if spelt else error) from None

@@ -27,7 +27,7 @@ def draw_swarm(sheet: Sheet, box: QRectF, study: CurveStudy, time: int, chosen: 
     keys += [Key("averaged", "text", "dashed")] if plane.paths else []
     sizes = np.abs(tips[:, time][np.isfinite(tips[:, time])])
     # A few runs on their way to infinity must not shrink the rest to a point.
-    reach = max(_LEAST_REACH, 1.1 * min(float(np.percentile([*sizes, 0], 90)), 1e300))
+    reach = max(_LEAST_REACH, 1.1 * min(float(np.percentile(np.append(sizes, 0), 90)), 1e300))
     axes = Axes(Scale((-reach, reach)), Scale((-reach, reach)), plane.labels[0], plane.labels[1])
     axes.equal = True
     area = axes.draw(sheet, draw_legend(sheet, box, keys or [Key("tips of w", 0, "dot")]))
