@@ -11,9 +11,9 @@ import itertools
 import re
 import threading
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, QSize, Qt, QUrl, Signal
+from PySide6.QtCore import QByteArray, QEvent, QObject, QPointF, QRectF, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -43,6 +43,8 @@ _KEPT = 2_000
 _UNIT = 20  # the size of type in a drawing
 _INK = "#010203"  # stands for the colour, so that one drawing serves every theme
 _ENLARGED = 1.15  # the maths font is smaller to the eye than the text beside it
+_LEADING = 2  # pixels that an equation in a line of text may reach above it
+_MIDDLE = "vertical-align: middle"
 _MACROS = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)(?![a-zA-Z])")
 _FENCES_AND_SUMS = re.compile(r"\\(?:(left|right)|(sum|prod)(?:\\(?:no)?limits)?)(?![a-zA-Z])")
 _MATHS = re.compile(r"\$\$(.+?)\$\$|\$(?!\s)((?:[^$\\]|\\.)+?)(?<!\s)\$(?!\d)", re.DOTALL)
@@ -118,23 +120,15 @@ def image(
 
 
 @functools.lru_cache(maxsize=256)
-def _painted(
-    made: Drawing, pixels: float, colour: str, ratio: float, axis: float | None = None
-) -> QImage:
-    """With `axis`, it is padded so that its middle is that many pixels above its baseline."""
-    width, height, top = made.width * pixels, made.height * pixels, 0.0
-    whole = height
-    if axis is not None:
-        above = made.ascent * pixels - axis
-        whole = 2 * max(above, height - above)
-        top = whole / 2 - above
-    size = QSize(int(width * ratio) + 1, int(whole * ratio) + 1)
+def _painted(made: Drawing, pixels: float, colour: str, ratio: float) -> QImage:
+    width, height = made.width * pixels, made.height * pixels
+    size = QSize(int(width * ratio) + 1, int(height * ratio) + 1)
     picture = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
     picture.fill(Qt.GlobalColor.transparent)
     picture.setDevicePixelRatio(ratio)
     with QPainter(picture) as painter:
         renderer = QSvgRenderer(QByteArray(made.svg.replace(_INK, colour).encode()))
-        renderer.render(painter, QRectF(0, top, width, height))
+        renderer.render(painter, QRectF(0, 0, width, height))
     return picture
 
 
@@ -169,7 +163,7 @@ def _markdown() -> "MarkdownIt":
         latex, display = tokens[index].content, tokens[index].markup == "$$"
         shown, source = html.escape(latex), env["image_source"](latex, display)
         if source:
-            style = "max-width: 100%; vertical-align: middle"
+            style = f"max-width: 100%; {_MIDDLE}"
             shown = f'<img src="{html.escape(source)}" alt="{shown}" style="{style}">'
         return f'</p><p align="center">{shown}</p><p>' if display else shown
 
@@ -287,6 +281,12 @@ class Equation(QWidget):
             painter.drawImage(int(left), int((self.height() - size.height()) / 2), picture)
 
 
+def _blank(width: float, height: float) -> QImage:
+    picture = QImage(max(1, round(width)), round(height), QImage.Format.Format_ARGB32)
+    picture.fill(Qt.GlobalColor.transparent)
+    return picture
+
+
 class RichText(QWidget):
     """Markdown with maths, as tall as its words need."""
 
@@ -297,10 +297,12 @@ class RichText(QWidget):
         self.document.setDocumentMargin(0)
         self.document.setIndentWidth(18)
         self.document.setDefaultStyleSheet(
-            "p, ul, ol { margin-top: 0; margin-bottom: 6px } td, th { padding: 1px 6px }"
+            "p, ul, ol { margin-top: 0; margin-bottom: 6px; line-height: 108% }"
+            "td, th { padding: 1px 6px }"
             "h1, h2, h3, h4 { font-size: medium; margin: 6px 0 2px 0 }"
         )
         self._heights: dict[int, int] = {}
+        self._inline: dict[str, tuple[QImage, float]] = {}
         self._typesetter = Typesetter(self)
         self._typesetter.ready.connect(self._lay_out)
         theme.changed.connect(self._lay_out)
@@ -319,27 +321,29 @@ class RichText(QWidget):
 
     def _lay_out(self) -> None:
         pixels = QFontInfo(self.font()).pixelSize() * _ENLARGED
-        # Qt puts the middle of a picture a quarter of the x-height above the baseline.
-        axis = self.fontMetrics().xHeight() / 4
-        ratio = max(2.0, self.devicePixelRatioF())
+        ratio, metrics = max(2.0, self.devicePixelRatioF()), self.fontMetrics()
         wanted: list[tuple[str, bool]] = []
+        pictures: dict[str, QImage] = {}
+        self._inline = {}
         self.document.clear()
 
         def source(latex: str, display: bool) -> str:
             wanted.append((latex, display))
-            if not is_ready(latex, display):
-                picture = QImage(round(pixels), round(pixels), QImage.Format.Format_ARGB32)
-                picture.fill(Qt.GlobalColor.transparent)
-            elif made := drawing(latex, display):
-                picture = _painted(made, pixels, self._ink(), ratio, None if display else axis)
-            else:
-                return ""
             address = f"equation:{len(wanted)}"
-            pictures[address] = picture
+            if not is_ready(latex, display):
+                pictures[address] = _blank(pixels, metrics.ascent())
+            elif (made := drawing(latex, display)) is None:
+                return ""
+            elif display:
+                pictures[address] = _painted(made, pixels, self._ink(), ratio)
+            else:
+                # Qt cannot stand a picture on the baseline: it keeps the room, and we paint there.
+                ascent = made.ascent * pixels
+                pictures[address] = _blank(made.width * pixels, max(1, ascent - _LEADING))
+                self._inline[address] = (_painted(made, pixels, self._ink(), ratio), ascent)
             return address
 
-        pictures: dict[str, QImage] = {}
-        page = markdown_html(self.text, source)
+        page = markdown_html(self.text, source).replace(f"; {_MIDDLE}", "")
         self.document.setDefaultFont(self.font())
         for address, picture in pictures.items():
             kind = QTextDocument.ResourceType.ImageResource
@@ -358,7 +362,7 @@ class RichText(QWidget):
     def heightForWidth(self, width: int) -> int:
         if width not in self._heights:
             self.document.setTextWidth(width)
-            self._heights[width] = int(self.document.size().height()) if self.text else 0
+            self._heights[width] = int(self.document.size().height()) + 2 if self.text else 0
         return self._heights[width]
 
     def sizeHint(self) -> QSize:
@@ -373,3 +377,18 @@ class RichText(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             self.document.documentLayout().draw(painter, context)
+            self._paint_inline(painter)
+
+    def _paint_inline(self, painter: QPainter) -> None:
+        block = self.document.begin()
+        while self._inline and block.isValid():
+            corner = self.document.documentLayout().blockBoundingRect(block).topLeft()
+            for span in block.textFormats():
+                if entry := self._inline.get(span.format.toImageFormat().name()):
+                    line, (picture, ascent) = block.layout().lineForTextPosition(span.start), entry
+                    left: Any = line.cursorToX(span.start)
+                    size = picture.deviceIndependentSize()
+                    shrunk = min(1.0, self.width() / size.width())
+                    place = QPointF(left[0], line.y() + line.ascent() - ascent * shrunk)
+                    painter.drawImage(QRectF(corner + place, size * shrunk), picture)
+            block = block.next()

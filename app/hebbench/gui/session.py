@@ -322,9 +322,12 @@ class Session(QObject):
     def seek(self, sample: int) -> None:
         self._submit(lambda: self._runner.seek(sample))
 
-    def reset(self) -> None:
-        """Back to sample 0 with the settings as they now stand, and the data read afresh."""
-        board = self.board.updated(self._rewound())
+    def reset(self, *, preloaded: Breadboard | None = None) -> None:
+        """Back to sample 0 with the settings as they now stand, and the data read afresh.
+
+        `preloaded` is a copy of the board whose changed files a task has already read.
+        """
+        board = (preloaded or self.board).updated(self._rewound())
         board.refresh_data()
         self._install(Side(board, reset=True))
 

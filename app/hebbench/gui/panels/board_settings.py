@@ -73,7 +73,9 @@ class BoardSettings(QWidget):
                 setattr(board, name, parameter.check(value))
 
         editor = editor_for(parameter, title)
-        return Field(title, editor, lambda: getattr(session.board, name), write, parameter.help)
+        return Field(
+            session, title, editor, lambda: getattr(session.board, name), write, parameter.help
+        )
 
     def _add_phase(self) -> None:
         with self._session.edit("Add a phase") as board:
@@ -111,19 +113,26 @@ class _PhaseCard(QWidget):
         changes.lines.setPlaceholderText("oja.frozen = true")
         self.fields = {
             "label": Field(
-                "Label", LineEditor(), lambda: self._phase.label, lambda v: self._set(label=v)
+                session,
+                "Label",
+                LineEditor(),
+                lambda: self._phase.label,
+                lambda v: self._set(label=v),
             ),
             "at": Field(
+                session,
                 "At sample",
                 NumberEditor(_SAMPLE, sliding=False),
                 lambda: self._phase.at,
                 lambda value: self._set(at=_SAMPLE.check(value)),
             ),
-            "set": Field("Sets", changes, self._lines, lambda v: self._set(set=self._read(v))),
+            "set": Field(
+                session, "Sets", changes, self._lines, lambda v: self._set(set=self._read(v))
+            ),
         }
-        remove = IconButton("trash-2", "Remove this phase", self._remove)
+        self.remove = IconButton("trash-2", "Remove this phase", self._remove)
         label, *others = self.fields.values()
-        self.setLayout(column(card(row(label, remove), *others)))
+        self.setLayout(column(card(row(label, self.remove), *others)))
 
     @property
     def _phase(self) -> Phase:
@@ -132,8 +141,9 @@ class _PhaseCard(QWidget):
 
     def _lines(self) -> tuple[str, ...]:
         changes = plain(self._phase.set)
+        # So deep in a document, a value is written on one line, within braces.
         spelled = (to_toml({"a": {"b": {"c": v}}}).partition("c = ")[2] for v in changes.values())
-        return tuple(f"{t} = {' '.join(v.split())}" for t, v in zip(changes, spelled, strict=True))
+        return tuple(f"{t} = {v.strip()[:-1]}" for t, v in zip(changes, spelled, strict=True))
 
     def _read(self, lines: tuple[str, ...]) -> Changes:
         trial = self._session.board.copy()

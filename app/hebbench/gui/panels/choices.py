@@ -26,8 +26,8 @@ _PICTURES_SHOWN = 24
 class Choices:
     """Columns are indices into the table. An empty `normalize` means: as advised."""
 
-    inputs: frozenset[int] = frozenset()
-    labels: frozenset[int] = frozenset()
+    inputs: tuple[int, ...] = ()
+    labels: tuple[int, ...] = ()
     missing: str = "refuse"
     normalize: str = ""
 
@@ -40,7 +40,7 @@ def suggested(table: Table) -> Choices:
     numeric = {c for c in columns if table.numeric[c] and table.names[c] not in counters}
     if numeric <= set(labels):
         labels = []
-    return Choices(frozenset(numeric - set(labels)), frozenset(labels))
+    return Choices(tuple(sorted(numeric - set(labels))), tuple(labels))
 
 
 def _holds_classes(table: Table, column: int) -> bool:
@@ -57,20 +57,20 @@ def _holds_classes(table: Table, column: int) -> bool:
 def as_set_on(source: FileSource, table: Table) -> Choices:
     places = {name.strip().casefold(): column for column, name in enumerate(table.names)}
 
-    def found(names: tuple[str, ...]) -> frozenset[int]:
-        return frozenset(places[k] for name in names if (k := name.strip().casefold()) in places)
+    def found(names: tuple[str, ...]) -> tuple[int, ...]:
+        return tuple(places[k] for name in names if (k := name.strip().casefold()) in places)
 
     labels = found(source.desired_columns)
-    inputs = found(source.columns) or _numeric(table) - labels
+    inputs = found(source.columns) or every_input(table, labels)
     return Choices(inputs, labels, source.missing, source.normalize)
 
 
-def _numeric(table: Table) -> frozenset[int]:
-    return frozenset(column for column, is_numeric in enumerate(table.numeric) if is_numeric)
+def every_input(table: Table, labels: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(c for c, is_numeric in enumerate(table.numeric) if is_numeric and c not in labels)
 
 
-def _names(table: Table, columns: frozenset[int]) -> tuple[str, ...]:
-    return tuple(table.names[column] for column in sorted(columns))
+def _names(table: Table, columns: tuple[int, ...]) -> tuple[str, ...]:
+    return tuple(table.names[column] for column in columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ def examine(table: Table, choices: Choices) -> Outcome:
         return Outcome("Tick a column as input." if has_numbers else "It has no column of numbers.")
     inputs, labels = _names(table, choices.inputs), _names(table, choices.labels)
     outcome = Outcome()
-    bad = table.bad_mask(sorted((choices.inputs | choices.labels) & _numeric(table)))
+    bad = table.bad_mask([c for c in choices.inputs + choices.labels if table.numeric[c]])
     if bad.any():
         row, column = divmod(int(bad.argmax()), bad.shape[1])
         others = int(bad.any(axis=1).sum()) - 1
@@ -146,7 +146,7 @@ def _with_plot(outcome: Outcome, dataset: Dataset) -> Outcome:
 
 
 def linked_source(path: Path | str, table: Table, choices: Choices, patch: int) -> FileSource:
-    is_every = choices.inputs == _numeric(table) - choices.labels
+    is_every = choices.inputs == every_input(table, choices.labels)
     return FileSource(
         path=path.as_posix() if isinstance(path, Path) else path,
         columns=() if is_every else _names(table, choices.inputs),

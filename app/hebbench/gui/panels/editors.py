@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -55,11 +55,20 @@ class Editor(QWidget):
         self.proposed.emit(value)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        pressed = event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
-        if pressed and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+        if not isinstance(event, QKeyEvent):
+            return False
+        if event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Escape:
             self.withdrawn.emit()
             return True
+        is_claimed = event.type() == QEvent.Type.ShortcutOverride and not self.is_typed_in()
+        if is_claimed and self.leaves_to_window(event):
+            event.ignore()
+            return True
         return False
+
+    def leaves_to_window(self, key: QKeyEvent) -> bool:
+        """Once a value is entered, Undo means the board's."""
+        return any(map(key.matches, (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)))
 
     def is_typed_in(self) -> bool:
         """Whether showing a value now would wipe out what the user is in the middle of."""
@@ -141,6 +150,9 @@ class NumberEditor(LineEditor):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:
             self._fit_line()
+
+    def leaves_to_window(self, key: QKeyEvent) -> bool:
+        return key.key() == Qt.Key.Key_Space or super().leaves_to_window(key)
 
     def _slide(self, value: float) -> None:
         self.line.setModified(False)

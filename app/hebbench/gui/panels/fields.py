@@ -67,6 +67,7 @@ class Field(QWidget):
 
     def __init__(
         self,
+        session: Session,
         name: str,
         editor: editors.Editor,
         read: Callable[[], Any],
@@ -74,6 +75,7 @@ class Field(QWidget):
         help: str = "",
     ) -> None:
         super().__init__()
+        self._session, self._opening = session, session.openings
         self.editor, self._read, self._write = editor, read, write
         self._shown: Any = _NOTHING
         self.complaint = Words(role="bad", size=0.9)
@@ -103,6 +105,8 @@ class Field(QWidget):
         self.revert()
 
     def propose(self, value: Any) -> None:
+        if self._opening != self._session.openings:
+            return  # it lost the focus to another board
         try:
             self._write(value)
         except BoardError as error:
@@ -135,13 +139,13 @@ class ParameterField(Field):
     """One parameter of the session's board. In a lesson it is `playful`, with help as a tooltip."""
 
     def __init__(self, session: Session, target: str, name: str, *, playful: bool = False) -> None:
-        self._session, self.target, self._playful = session, target, playful
+        self.target, self._playful = target, playful
         self._key, self._setting = session.board.locate(target)
         parameter = session.board[self._key].parameters[self._setting]
         self._reading: Task | None = None
         editor = editor_for(parameter, name)
         help = _LIVE_HELP if is_state(target) else parameter.help
-        super().__init__(name, editor, self._value, self._set, "" if playful else help)
+        super().__init__(session, name, editor, self._value, self._set, "" if playful else help)
         if playful:
             self.setToolTip(tooltip(help))
         if isinstance(editor, FormulaEditor):

@@ -80,7 +80,7 @@ class BlockSettings(QWidget):
         advanced = holding(self._advanced)
         self.fold = Fold("More settings", advanced, unfolded=unfolded)
         self.fold.clicked.connect(self.follow_frame)
-        name = Field("Label", LineEditor(key), self._label, self._rename)
+        name = Field(session, "Label", LineEditor(key), self._label, self._rename)
         self.fields: dict[str, Field] = {"label": name}
         title = Words(component.title or component.type_name, "heading", size=1.2)
         parts: list[Part] = [self._others, row(title, self._type_button(component)), self._sizes]

@@ -145,7 +145,8 @@ class LessonEditor(QWidget):
         self._pause.start()
 
     def _insert(self, name: str) -> None:
-        self.source.appendPlainText(templates(self._session.board).get(name, ""))
+        offered = templates(self._session.board, self.source.toPlainText())
+        self.source.appendPlainText(offered.get(name, ""))
         self.source.moveCursor(QTextCursor.MoveOperation.End)
         self.source.setFocus()
 

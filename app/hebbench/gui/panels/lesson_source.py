@@ -1,5 +1,6 @@
 """A board's lesson as the text that its file holds, and back, with faults placed by line."""
 
+import itertools
 import re
 
 import msgspec
@@ -29,18 +30,18 @@ def lesson_text(board: Breadboard) -> str:
     return to_toml(section_values(board, PARTS))
 
 
-def templates(board: Breadboard) -> dict[str, str]:
-    """Text to add at the end, which works on this board as it is."""
+def templates(board: Breadboard, text: str = "") -> dict[str, str]:
+    """What can be added at the end of this text, and works on this board as it is."""
     key = next((k for k, part in board.components.items() if isinstance(part, Synapse)), "")
     step = '[[lesson.steps]]\ntext = "Say what to try, and what to look for."\n'
     if not key:
         return {"Step": step}
     smaller, sample = board.get(f"{key}.step_size") / 10, board.pause_at or 1000
 
-    def unused(stem: str, taken: dict[str, object]) -> str:
-        return next(f"{stem}{n or ''}" for n in range(10**6) if f"{stem}{n or ''}" not in taken)
+    def unused(stem: str) -> str:
+        return next(f"{stem}{n}" for n in itertools.count(1) if f"{stem}{n}" not in text)
 
-    variant, measure = unused("slow", {**board.variants}), unused("length", {**board.measures})
+    variant, measure = unused("slow"), unused("length")
     return {
         "Step": f'{step}controls = ["{key}.step_size"]\nactions = ["randomize"]\n',
         "Variant, with its button": (

@@ -202,15 +202,14 @@ class Preview(QDialog):
             view.contents.show(self.table, self.choices)
 
     def _tick(self, column: int, as_input: bool) -> None:
-        inputs, labels = self.choices.inputs, self.choices.labels
-        if as_input:
-            self._choose(inputs=inputs ^ {column}, labels=labels - {column})
-        else:
-            self._choose(inputs=inputs - {column}, labels=labels ^ {column})
+        ticked, other = ("inputs", "labels") if as_input else ("labels", "inputs")
+        toggled = sorted(set(getattr(self.choices, ticked)) ^ {column})
+        rest = (each for each in getattr(self.choices, other) if each != column)
+        self._choose(**{ticked: tuple(toggled), other: tuple(rest)})
 
     def _choose_inputs(self, *, every: bool) -> None:
-        numeric = np.flatnonzero(self.table.numeric).tolist() if self.table and every else ()
-        self._choose(inputs=frozenset(numeric) - self.choices.labels)
+        table, labels = self.table, self.choices.labels
+        self._choose(inputs=choosing.every_input(table, labels) if table and every else ())
 
     def _choose(self, **changes: Any) -> None:
         if table := self.table:
@@ -280,7 +279,7 @@ class Preview(QDialog):
         with session.edit(f"Bring in {self._name[:40]}") as board:
             vars(board).update(vars(made))
         if has_new_rows:
-            session.reset()
+            session.reset(preloaded=made)
         self.accept()
         if self.network.isChecked():
             session.select(())
