@@ -1,8 +1,9 @@
 """Time Simulation.run beside JAX and a numpy loop: python tests/benchmarks/bench_engine.py
 
 All three use float64 and one core, and must end on the same weights. Times are processor time,
-the best of several interleaved repeats, with compiling left out. JAX is in the dependency group
-`benchmarks`.
+the best of several interleaved repeats, with compiling left out. "At first" is hebbench before
+its loop is fused, which is a board's first few tenths of a second. The output is Markdown. JAX
+is in the dependency group `benchmarks`.
 """
 
 import argparse
@@ -10,8 +11,10 @@ import dataclasses
 import os
 import platform
 import statistics
+import threading
 import time
 from pathlib import Path
+from unittest import mock
 
 # Libraries read these as they load. A forced BLAS core type would slow numpy.
 os.environ.pop("OPENBLAS_CORETYPE", None)
@@ -27,6 +30,7 @@ import numpy as np
 from jobs import JOBS, OTHER_SIZES, ROWS
 
 import hebbench
+from hebbench.engine import loops
 
 jax.config.update("jax_enable_x64", True)
 
@@ -102,41 +106,57 @@ def processor():
     return platform.processor()
 
 
+def warm_up(play):
+    """Run for as long as it takes the engine to fuse this board's loop."""
+    epochs = 1
+    while seconds(play, epochs) < 1.5 * loops.WALK_SECONDS:
+        epochs *= 2
+    for thread in threading.enumerate():
+        if thread.name == "fuse":
+            thread.join()
+
+
 def compare(jobs, repeats, length):
-    print(f"{'samples a second':22}{'hebbench':>13}{'JAX':>13}{'numpy':>10}   x JAX  x numpy")
-    ratios = []
+    print("| Samples a second | hebbench | JAX | numpy | × JAX | × numpy | At first, × JAX |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    ratios, first_ratios = [], []
     for job in jobs:
+        with mock.patch.object(loops, "WALK_SECONDS", np.inf):
+            at_first = race([("walk", with_hebbench(job))], 3, length / 2)["walk"]
+        warm_up(with_hebbench(job))
         players = [("numpy", with_numpy(job, update)) for update in job.updates]
         players += [("JAX", with_jax(job, update)) for update in job.updates]
         rate = race([*players, ("hebbench", with_hebbench(job))], repeats, length)
         ours = rate["hebbench"]
         ratios.append(ours / rate["JAX"])
-        rates = f"{ours:13,.0f}{rate['JAX']:13,.0f}{rate['numpy']:10,.0f}"
-        print(f"{job!s:22}{rates}{ratios[-1]:8.2f}{ours / rate['numpy']:9.1f}", flush=True)
-    print(f"geometric mean: {statistics.geometric_mean(ratios):.2f} x JAX\n")
+        first_ratios.append(at_first / rate["JAX"])
+        rates = " | ".join(f"{rate[name]:,.0f}" for name in ("hebbench", "JAX", "numpy"))
+        figures = f"{ratios[-1]:.2f} | {ours / rate['numpy']:.0f} | {first_ratios[-1]:.2f}"
+        print(f"| {job} | {rates} | {figures} |", flush=True)
+    mean, first_mean = map(statistics.geometric_mean, (ratios, first_ratios))
+    print(f"| Geometric mean | | | | **{mean:.2f}** | | {first_mean:.2f} |\n")
 
 
 def compare_typed_rule(repeats, length):
     job = JOBS[1]
     typed = dataclasses.replace(job, synapse="FormulaSynapse")
-    players = [
-        ("built in", with_hebbench(job)),
-        ("typed", with_hebbench(typed, rule="eta * (y * x - y * x_hat_upto)")),
-    ]
+    # Spelt unlike the built-in rule, which would share its kernel.
+    rule = "eta * (y * x - y * x_hat_upto)"
+    warm_up(with_hebbench(typed, rule=rule))
+    players = [("built in", with_hebbench(job)), ("typed", with_hebbench(typed, rule=rule))]
     rate = race(players, repeats, length)
-    print(f"Sanger's rule typed as a formula: {rate['typed'] / rate['built in']:.2f} x built in")
+    print(f"Sanger's rule typed as `{rule}`: {rate['typed'] / rate['built in']:.2f} × built in")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--other-sizes", action="store_true", help="add sizes not tuned for")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=0.1, help="the length of one repeat")
     options = parser.parse_args()
     print(f"{processor()}; numpy {np.__version__}, JAX {jax.__version__}\n")
     compare(JOBS, options.repeats, options.seconds)
-    if options.other_sizes:
-        compare(OTHER_SIZES, options.repeats, options.seconds)
+    print("Sizes that the engine was not tuned for:\n")
+    compare(OTHER_SIZES, options.repeats, options.seconds)
     compare_typed_rule(options.repeats, options.seconds)
 
 

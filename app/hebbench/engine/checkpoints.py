@@ -5,7 +5,9 @@ import operator
 
 from .moment import Moment
 
-BUDGET = 240_000_000  # bytes; with the few moments in use, history stays under 256 MB
+# In bytes. With both of these and the few moments in use, history stays under 256 MB.
+BUDGET = 210_000_000
+GHOST_BUDGET = 30_000_000
 _MOST_SPREAD = 512
 _MOST_RECENT = 32
 
@@ -14,13 +16,29 @@ class Checkpoints:
     """Some are spread evenly over the run. A few lie just behind the latest seeks."""
 
     def __init__(self, first: Moment, budget: int = BUDGET) -> None:
-        room = budget // max(1, first.values.nbytes)
-        self._most_recent = max(1, min(_MOST_RECENT, room // 6))
-        self._most_spread = max(3, min(_MOST_SPREAD, room - self._most_recent))
         self._samples = [first.sample]
         self._spread = [first]
         self._recent: dict[int, Moment] = {}
         self._pinned: Moment | None = None
+        self.limit(budget)
+
+    def limit(self, budget: int) -> None:
+        """Hold no more than this many bytes from now on, or four moments if they are larger."""
+        room = budget // max(1, self._spread[0].values.nbytes)
+        self._most_recent = max(1, min(_MOST_RECENT, room // 6))
+        self._most_spread = max(3, min(_MOST_SPREAD, room - self._most_recent))
+        self._thin()
+
+    def _thin(self) -> None:
+        while len(self._spread) > self._most_spread:
+            gaps_left = list(map(operator.sub, self._samples[2:], self._samples))
+            least_missed = gaps_left.index(min(gaps_left)) + 1
+            del self._samples[least_missed], self._spread[least_missed]
+        while len(self._recent) > self._most_recent:
+            # Stepping back needs those behind it, and has no more use for those that it passed.
+            *older, newest = self._recent
+            passed = [sample for sample in older[:-1] if sample > newest]
+            del self._recent[passed[0] if passed else older[0]]
 
     def copy(self) -> "Checkpoints":
         other = Checkpoints(self._spread[0])
@@ -52,16 +70,12 @@ class Checkpoints:
             return
         self._samples.insert(place, moment.sample)
         self._spread.insert(place, moment)
-        if len(self._spread) > self._most_spread:
-            gaps_left = list(map(operator.sub, self._samples[2:], self._samples))
-            least_missed = gaps_left.index(min(gaps_left)) + 1
-            del self._samples[least_missed], self._spread[least_missed]
+        self._thin()
 
     def add_recent(self, moment: Moment) -> None:
         self._recent.pop(moment.sample, None)
         self._recent[moment.sample] = moment
-        if len(self._recent) > self._most_recent:
-            del self._recent[next(iter(self._recent))]
+        self._thin()
 
     def branch(self, moment: Moment) -> None:
         """Forget everything from this moment's sample on, and keep the moment instead."""

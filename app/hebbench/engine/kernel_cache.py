@@ -39,6 +39,7 @@ class _Stored(NamedTuple):
 
 
 _compiled: dict[tuple[Kernel, Kinds], Compiled] = {}
+_by_name: dict[str, tuple[int, bytes]] = {}  # equal kernels must be loaded only once
 
 
 @functools.cache
@@ -96,9 +97,6 @@ def _name(*dependencies: object) -> str:
     ours = [_file_digest(str(module.__file__)) for module in (native, translation, walk)]
     everything = (dependencies, ours, native.processor(), native.compiler_version())
     return "kernel_" + hashlib.sha256(repr(everything).encode()).hexdigest()[:24]
-
-
-_by_name: dict[str, tuple[int, bytes]] = {}
 
 
 def _loaded(

@@ -20,6 +20,13 @@ def record(code: Code, signal: Memory, tape: Memory, first: Index, n: Index) -> 
         tape[n - first, i] = signal[i]
 
 
+def recorders(tapes: Sequence[tuple[Slot, Floats]], first: int) -> Calls:
+    return Calls.of(
+        (record, (InBuffer(slot.offset, (slot.size,)), tape, first, SAMPLE_NUMBER))
+        for slot, tape in tapes
+    )
+
+
 class _Player:
     """Calls at one buffer's address."""
 
@@ -50,11 +57,7 @@ class Machine:
             calls = self.program.calls
             if any(slot.offset < self.program.state_size for slot, _ in tapes):
                 calls += self.program.settling
-            recorders = Calls.of(
-                (record, (InBuffer(slot.offset, (slot.size,)), tape, first, SAMPLE_NUMBER))
-                for slot, tape in tapes
-            )
-            player = _Player(recorders + calls, self._address)
+            player = _Player(recorders(tapes, first) + calls, self._address)
         player.play(first, stop)
         self._settling.play(stop, stop + 1)
 

@@ -71,7 +71,7 @@ def _loader() -> Any:
 
 @contextlib.contextmanager
 def _module(text: str, parts: Sequence[bytes], public: str) -> Iterator[tuple[Any, Any]]:
-    """The text with the parts linked in, and all but the `public` function ready to be inlined."""
+    """The text with the parts linked in, and nothing but the `public` function visible."""
     llvm = _llvm()
     with (
         lock,
@@ -85,8 +85,6 @@ def _module(text: str, parts: Sequence[bytes], public: str) -> Iterator[tuple[An
         for value in (*module.functions, *module.global_variables):
             if not value.is_declaration and value.name != public:
                 value.linkage = "internal"
-                if value.is_function:
-                    value.add_function_attribute("alwaysinline")
         module.verify()
         yield module, target
 

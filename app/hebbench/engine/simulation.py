@@ -18,6 +18,7 @@ from hebbench_components.core.syntax import ExpressionError
 from hebbench_components.synapses.base import Synapse
 
 from . import saved_runs
+from .checkpoints import GHOST_BUDGET
 from .editing import Reshaped, is_state, matrix, parameters_in, weights_that_fit
 from .moment import Moment
 from .scanning import Block, Scanner
@@ -262,6 +263,8 @@ class Simulation:
     def _edit(self, edit: Edit) -> None:
         past = self.fork() if self.sample < self.reached else None
         self._now = self.timeline.edit(self._now, edit)
+        if past:
+            past.timeline.checkpoints.limit(GHOST_BUDGET)
         self.reached, self.ghost = self.sample, past or self.ghost
         self.bookmarks = [mark for mark in self.bookmarks if mark.at <= self.sample]
 

@@ -20,7 +20,7 @@ from .moment import Moment
 from .program import Program, Slot
 
 _AT = operator.attrgetter("at")
-_CHUNK_SECONDS = (0.002, 0.1)
+_CHUNK_SECONDS = (0.004, 0.1)
 _PLAY_PER_CHECK = 25  # a chunk plays this many times as long as its check and checkpoint take
 
 
@@ -43,6 +43,7 @@ class Timeline:
         self.checkpoints = Checkpoints(self._arrive(start))
         self._machine: Machine | None = None
         self._loaded: Moment | None = None
+        self._check_seconds = 1e-5 + 1e-8 * start.program.size
         self._chunk = max(1, 2**21 // (start.program.size + 64))
 
     def copy(self) -> "Timeline":
@@ -125,8 +126,9 @@ class Timeline:
         if not machine.is_finite():
             return self._last_finite(moment, stop)
         self._loaded = Moment(stop, moment.board, moment.program, machine.values.copy())
-        checked = time.perf_counter()
-        aim = min(max(_CHUNK_SECONDS[0], _PLAY_PER_CHECK * (checked - played)), _CHUNK_SECONDS[1])
+        # One check may be slow only because the thread was interrupted.
+        self._check_seconds = min(time.perf_counter() - played, 1.25 * self._check_seconds + 1e-6)
+        aim = min(max(_CHUNK_SECONDS[0], _PLAY_PER_CHECK * self._check_seconds), _CHUNK_SECONDS[1])
         fitting = int((stop - moment.sample) * aim / max(played - began, 1e-6))
         if stop - moment.sample == self._chunk or fitting > self._chunk:
             self._chunk = max(1, fitting)

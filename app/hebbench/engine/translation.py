@@ -88,4 +88,5 @@ def from_python(kernel: Callable[..., None], kinds: Kinds) -> tuple[str, str]:
             compiled = numba.cfunc(numba.void(*signature), _nrt=False, **_OPTIONS)(names["kernel"])
         finally:
             numba.config.OPT = level
-    return re.sub(r"\bnoinline\b", "nounwind", compiled.inspect_llvm()), compiled.native_name
+    # It also forbids inlining at that level, which fused loops depend on.
+    return re.sub(r"\bnoinline\b", "alwaysinline", compiled.inspect_llvm()), compiled.native_name

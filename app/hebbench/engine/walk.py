@@ -78,7 +78,7 @@ def _call(code: Code, call: Call, first_word: int, n: Index) -> None:
             arguments.append(f"{llvm_type} {value}")
             word += 1
     code.declare("void", call.name, llvm_types(call.kinds))
-    code.lines.append(f"call void @{call.name}({', '.join(arguments)})")
+    code.lines.append(f"call void @{call.name}({', '.join(arguments)}) alwaysinline")
 
 
 def entry(name: str, kinds: Kinds) -> str:

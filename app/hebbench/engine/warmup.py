@@ -6,7 +6,9 @@ The work is done by a process of low priority: in a thread, numba would hold the
 import contextlib
 import hashlib
 import itertools
+import math
 import os
+import platform
 import subprocess
 import sys
 import threading
@@ -15,26 +17,31 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import hebbench_breadboards
 import hebbench_components
 from hebbench.model.board import Breadboard
 from hebbench.model.files import load
 from hebbench_components.core import BoardError, Choice, Component, Flag, Probe
+from hebbench_components.core.matrix_kernels import LARGE
+from hebbench_components.synapses.base import Adaptive
 
-from .kernel_cache import cache_folder
-from .program import Program
+from .kernel_cache import cache_folder, walk_address
+from .machine import recorders
+from .program import Program, Slot
 
 _SILENT_SECONDS = 30  # a warm-up that has shown no life for this long is taken to be dead
 
 
 def _marker() -> Path:
-    """The file that says the cache is complete for the code and lessons now installed."""
+    """The file that says the cache is complete for this computer and what it has installed."""
     files = [
         *Path(__file__).parent.glob("*.py"),
         *Path(hebbench_components.__file__).parent.glob("*/*.py"),
         *hebbench_breadboards.paths().values(),
     ]
-    stamps = sorted((file.name, file.stat().st_mtime_ns) for file in files)
+    stamps = sorted((file.name, file.stat().st_mtime_ns) for file in files), platform.node()
     return cache_folder() / f"{hashlib.sha256(repr(stamps).encode()).hexdigest()[:20]}.complete"
 
 
@@ -96,34 +103,46 @@ def _settings(kind: type[Component]) -> Iterator[dict[str, Any]]:
             yield {name: 0.5}
 
 
-def _around(kind: type[Component], settings: dict[str, Any], taught: bool) -> Breadboard:
-    """A small network with this block in it; if `taught`, errors flow back through the block."""
+def _around(
+    kind: type[Component], settings: dict[str, Any], size: int, taught: bool, wired: bool
+) -> Breadboard:
+    """A network with this block in it. If `taught`, errors flow back through the block; if
+    `wired`, each of its other inputs has a wire too.
+    """
     board = Breadboard()
     board.add("block", kind.__name__, **settings)
-    if kind.inputs:
-        board.add("data", "Patterns", targets=[[1, 0], [0, 1]])
-        board.add("first", "FullSynapse", frozen=not taught)
-        board.add("input", "Axon", size=2)
-        board.connect("data -> first -> input -> block")
-        board.add("output", "Axon", size=0 if "output" in kind.same_size or taught else 2)
-        board.connect("block -> output")
-        if taught:
-            board.add("criterion", "L2Criterion")
-            board.connect("output -> criterion")
-            board.connect("data.desired -> criterion.desired")
+    if not kind.inputs:
+        return board
+    board.add("data", "Patterns", patterns=np.eye(size), targets=np.eye(size))
+    board.add("first", "FullSynapse", frozen=not taught)
+    board.add("input", "Axon", size=size)
+    board.add("output", "Axon", size=size if issubclass(kind, Adaptive) else 0)
+    board.add("schedule", "Scheduler")
+    board.connect("data -> first -> input -> block -> output")
+    if taught:
+        board.add("criterion", "L2Criterion")
+        board.connect("output -> criterion")
+        board.connect("data.desired -> criterion.desired")
+    senders = {"weights": "first.weights", "step_size": "schedule"}
+    for port in kind.inputs if wired else ():
+        board.connect(senders.get(port.name, "data.desired"), f"block.{port.name}")
     return board
 
 
 def _palette() -> Iterator[Breadboard]:
     for kind in hebbench_components.component_types().values():
-        if not issubclass(kind, Probe):
-            for settings, taught in itertools.product(_settings(kind), (False, True)):
-                with contextlib.suppress(BoardError):
-                    yield _around(kind, settings, taught)
+        sizes = (2, math.isqrt(LARGE) + 1) if issubclass(kind, Adaptive) else (2,)
+        for choice in itertools.product(_settings(kind), sizes, (False, True), (False, True)):
+            with contextlib.suppress(BoardError):
+                if not issubclass(kind, Probe):
+                    yield _around(kind, *choice)
 
 
 def warm_up() -> None:
     """Compile what the lessons need, in the course's order, and then the rest of the palette."""
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    walk_address()
+    recorders([(Slot(0, (1,)), np.empty((0, 1)))], 0)
     for board in itertools.chain(_lessons(), _palette()):
         _heartbeat().touch()
         with contextlib.suppress(BoardError):

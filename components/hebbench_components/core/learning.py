@@ -58,7 +58,7 @@ class Learning:
         plan.describe(self)
         arguments: dict[str, Argument] = dict(self.terms)
         for index, name in enumerate(self.rule.constants):
-            arguments[f"constant{index}"] = self.constants[name]
+            arguments[f"constant{index}"] = float(self.constants[name])
         for name in sorted(self.rule.terms & REBUILT):
             arguments[name] = plan.signal(name, plan.site.sizes["input"])
         w = self.terms["w"]
