@@ -168,6 +168,7 @@ def _palette(theme: Theme) -> QPalette:
 # "good"; a button "primary"; a frame "card".
 _STYLE = """
 QToolTip {{ color: {text}; background: {surface}; border: 1px solid {border}; padding: 4px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QSplitter::handle {{ background: {window}; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QLabel[role="heading"] {{ font-weight: 600; }}

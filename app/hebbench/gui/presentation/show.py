@@ -18,11 +18,13 @@ from hebbench.model.board import Breadboard
 from hebbench.model.files import load
 
 from .. import theme
+from ..experiments import ExperimentsPanel
 from ..panels import LessonPane
 from ..probes import ProbeGrid
 from ..session import Session
 from ..tasks import Task
 from ..text import label
+from ..window.bench import leads_with_experiment, tabs_of
 from ..window.documents import with_data_read
 from ..window.messages import RunBanners, Toast
 from ..window.preferences import Slide
@@ -56,11 +58,13 @@ class BoardView(QFrame):
         self.banners = RunBanners(session)
         self.transport = Transport(session, brief=shares_page)
         self.probes = ProbeGrid(session)
+        self._views = tabs_of(Probes=self.probes)
+        self._views.setTabBarAutoHide(True)
         self.controls = LessonPane(session, controls_only=True)
         self._toast = Toast(self)
         session.told.connect(self._toast.tell)
         parts = QSplitter(Qt.Orientation.Vertical if shares_page else Qt.Orientation.Horizontal)
-        parts.addWidget(self.probes)
+        parts.addWidget(self._views)
         parts.addWidget(self.controls)
         parts.setSizes([7000, 3000])
         column = QVBoxLayout(self)
@@ -69,12 +73,18 @@ class BoardView(QFrame):
         column.addWidget(self.banners)
         column.addWidget(parts, 1)
         column.addWidget(self.transport)
-        session.opened.connect(self._fit_controls)
-        self._fit_controls()
+        session.opened.connect(self._fit_board)
+        self._fit_board()
 
-    def _fit_controls(self) -> None:
+    def _fit_board(self) -> None:
         board = self.session.board
         self.controls.setVisible(bool(board.lesson.steps or board.claims))
+        if board.experiments and self._views.count() == 1:
+            experiments = ExperimentsPanel(self.session)
+            self._views.addTab(experiments, "Experiments")
+            self._views.setCurrentIndex(int(leads_with_experiment(board)))
+            experiments.wanted.connect(lambda: self._views.setCurrentWidget(experiments))
+            experiments.member_opened.connect(lambda: self._views.setCurrentWidget(self.probes))
 
     def read(self, slide: Slide) -> None:
         path = path_of(slide)

@@ -153,7 +153,7 @@ def _picture(studio: Studio, keys: list[str]) -> Image.Image:
         for place, key in enumerate(keys):
             cell = sheet.rect()
             cell.setRect(place % columns * width, place // columns * tile.height(), *tile.toTuple())
-            painter.drawImage(cell, studio.grid.figure(key, tile))
+            painter.drawImage(cell, studio.grid.figure(key, tile, ratio=1.0))
         painter.setPen(theme.LIGHT.text)
         foot = sheet.rect().adjusted(10, sheet.height() - _CAPTION, 0, 0)
         painter.drawText(

@@ -50,7 +50,8 @@ class Reporting(QObject):
             self._figures[waiting[0]] = self._studio.grid.figure(waiting[0], _FIGURE)
             QTimer.singleShot(0, self._studio, self._shoot)
             return
-        board, frame, diagram = session.board, session.frame, diagram_svg(session.board)
+        board, frame = session.board, session.frame
+        diagram = diagram_svg(board, frame.moment)
         self._studio.close()
 
         def work(task: Task) -> None:

@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from hebbench.model.board import Breadboard
+
 from ..canvas import Canvas, Palette
 from ..debugger import DebugPanel
 from ..experiments import ExperimentsPanel
@@ -14,7 +16,11 @@ from .transport import Transport
 _PALETTE_WIDTH, _SIDE_WIDTH = 185, 340
 
 
-def _tabs(**pages: QWidget) -> QTabWidget:
+def leads_with_experiment(board: Breadboard) -> bool:
+    return any("run_experiment" in step.actions for step in board.lesson.steps[:1])
+
+
+def tabs_of(**pages: QWidget) -> QTabWidget:
     tabs = QTabWidget(documentMode=True)
     tabs.tabBar().setDrawBase(False)
     for title, page in pages.items():
@@ -34,8 +40,8 @@ class Bench(QWidget):
         self.lesson = LessonPane(session)
         self.inspector = Inspector(session)
         self.debugger = DebugPanel(session)
-        self.views = _tabs(Probes=self.probes, Experiments=self.experiments)
-        self.side = _tabs(Lesson=self.lesson, Inspector=self.inspector, Debug=self.debugger)
+        self.views = tabs_of(Probes=self.probes, Experiments=self.experiments)
+        self.side = tabs_of(Lesson=self.lesson, Inspector=self.inspector, Debug=self.debugger)
 
         self._rows = QSplitter(Qt.Orientation.Vertical)
         self._rows.addWidget(self.canvas)
@@ -77,7 +83,7 @@ class Bench(QWidget):
         board = self._session.board
         has_lesson = bool(board.lesson.text or board.lesson.steps or board.claims)
         self.bring_up(self.lesson if has_lesson else self.inspector)
-        self.bring_up(self.experiments if board.experiments and has_lesson else self.probes)
+        self.bring_up(self.experiments if leads_with_experiment(board) else self.probes)
 
     def _follow_selection(self) -> None:
         if self._session.selection and self.side.currentWidget() is self.lesson:
