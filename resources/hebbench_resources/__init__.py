@@ -23,9 +23,10 @@ def faces() -> NDArray[np.float64]:
     return _array("faces", "images")
 
 
-def gallery_picture(lesson_id: str) -> Path:
+def gallery_picture(lesson_id: str, *, dark: bool = False) -> Path:
     """Where a lesson's picture is, if it has one."""
-    return Path(str(files(__name__) / "gallery" / f"{lesson_id}.png"))
+    folder = files(__name__) / "gallery" / ("dark" if dark else "light")
+    return Path(str(folder / f"{lesson_id}.png"))
 
 
 @cache

@@ -32,8 +32,8 @@ _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 
 
 @functools.cache
-def _picture(id: str) -> QPixmap:
-    path = hebbench_resources.gallery_picture(id)
+def _picture(id: str, dark: bool) -> QPixmap:
+    path = hebbench_resources.gallery_picture(id, dark=dark)
     return QPixmap(str(path)) if path.is_file() else QPixmap()
 
 
@@ -98,7 +98,8 @@ class Card(QAbstractButton):
             painter.strokePath(outline, QPen(edge, 2 if self.hasFocus() else 1))
 
     def _draw_picture(self, painter: QPainter, plate: QRect) -> None:
-        colours, picture = theme.current(), _picture(self.listing.id)
+        colours = theme.current()
+        picture = _picture(self.listing.id, colours.dark)
         if picture.isNull():
             painter.fillRect(plate, QColor(colours.canvas))
             side = plate.height() // 3
@@ -106,9 +107,7 @@ class Card(QAbstractButton):
             place.moveCenter(plate.center())
             theme.icon("book-open", colours.border).paint(painter, place)
         else:
-            painter.setOpacity(0.88 if colours.dark else 1)  # white glares on a dark page
             painter.drawPixmap(plate, picture)
-            painter.setOpacity(1)
 
     def _draw_words(self, painter: QPainter, top: int) -> None:
         colours, listing, (bold, small) = theme.current(), self.listing, self._fonts()
