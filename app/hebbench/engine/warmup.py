@@ -75,6 +75,9 @@ def start_in_background() -> "subprocess.Popen[bytes] | None":
         )
     except OSError:
         return None
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, 19)
     threading.Thread(target=process.wait, daemon=True).start()
     return process
 
@@ -160,8 +163,6 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    if sys.platform != "win32":
-        os.nice(19)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         warm_up()
