@@ -52,7 +52,7 @@ class ScatterPlot(SingleProbe):
     keywords = "points cloud weight vector trajectory projection eigenvectors flow field"
     inputs = (SIGNALS,)
 
-    expression = Shown("", "Plot this vector as the points, such as input - rebuilt.")
+    expression = Shown("", "Plot this as the points: a vector such as input - rebuilt, or rows.")
     vectors = ShownList("More arrows, each with an optional name: mean = [2, -2].")
     window = Integer(
         0,
@@ -61,6 +61,7 @@ class ScatterPlot(SingleProbe):
         most=MOST_WINDOW,
         zero_means="all the data",
     )
+    points = Flag(True, "Draw the data.")
     trail = Flag(True, "Draw the path that each arrow's tip has taken.")
     current = Flag(True, "Ring the sample just played.")
     projections = Flag(False, "Draw each input's projection onto the first arrow.")
@@ -76,6 +77,7 @@ class ScatterPlot(SingleProbe):
     )
     horizontal = Integer(1, "The coordinate or component across, from 1.", slider=(1, 10), least=1)
     vertical = Integer(2, "The coordinate or component upwards, from 1.", slider=(1, 10), least=1)
+    axis_labels = Texts("The words across and upwards. Empty: made from what is shown.")
     reach = Number(
         0.0, "Show at least this far from the origin, and hold it. 0: fit.", slider=(0, 10), least=0
     )

@@ -87,7 +87,7 @@ class Scale:
 
     def value(self, pixel: float) -> float:
         own = self.low + (pixel - self.start) / (self.end - self.start) * (self.high - self.low)
-        return 10.0 ** min(own, 308.0) if self.log else self.unshifted(own)
+        return 10.0 ** min(own, 308.254) if self.log else self.unshifted(own)
 
     def unshifted(self, own: float) -> float:
         return max(-_LARGEST, min(float(shifted(own, self.exponent)), _LARGEST))

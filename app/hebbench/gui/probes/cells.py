@@ -58,14 +58,10 @@ class CellView(View[P]):
         subject, expression = self.subject, self.subject.signals[0].expression
         (value,) = self.values(expression)
         self.owner = weights_of(expression)
-        if value is not getattr(self.matrix, "base", None):
-            self.matrix = value.reshape(-1, value.shape[-1] if value.ndim else 1)
-            self.top = largest(value)
+        self.matrix, self.top = np.atleast_2d(value), largest(value)
         rows, columns = self.matrix.shape
         self.column_names = subject.names(expression, columns)
         self.row_names = subject.names(f"{self.owner}.output", rows) if self.owner else ()
-        if self.cursor and (self.cursor[0] >= rows or self.cursor[1] >= columns):
-            self.cursor = None
         if not self.has_played and is_played(expression):
             self.note = NOT_PLAYED
 
@@ -78,11 +74,12 @@ class CellView(View[P]):
 
     @property
     def marked(self) -> Cell | None:
-        """The cursor, or else the weight that was picked elsewhere."""
+        """The picked weight, wherever it was picked; for other signals, the cursor."""
         picked, (rows, columns) = self.session.picked, self.matrix.shape
-        if picked and picked.key == self.owner and picked.row < rows and picked.column < columns:
-            return picked.row, picked.column
-        return None if self.owner else self.cursor
+        cell = self.cursor
+        if self.owner:
+            cell = (picked.row, picked.column) if picked and picked.key == self.owner else None
+        return cell if cell and cell[0] < rows and cell[1] < columns else None
 
     def move_to(self, cell: Cell, extend: bool = False) -> None:
         self.cursor = cell

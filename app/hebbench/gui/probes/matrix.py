@@ -20,6 +20,7 @@ from .view import NOT_PLAYED
 
 _SMALLEST_TYPE, _LARGEST_TYPE = 9.0, 26.0
 _MOST_MEASURED = 400
+_LONGEST_ROW = 8
 _WIDER = QMargins(20, 0, 20, 0)
 
 
@@ -40,7 +41,7 @@ class Page(NamedTuple):
 class MatrixView(CellView[MatrixViewer]):
     hint = "Click a weight to see its update worked through. Scroll to see more."
     page: Page | None = None
-    anchor: Cell | None = None  # the other corner of the selection
+    anchor: Cell | None = None
     _scrolled = (0.0, 0.0)
     _letters = 0  # the widest entry so far, so that the table does not twitch
 
@@ -50,6 +51,14 @@ class MatrixView(CellView[MatrixViewer]):
         self.aspect = float(np.clip(2.2 * columns / (rows + 1), 1.0, 3.0))
         self.appetite = 0.35 if rows * columns <= 4 else 0.6 if rows * columns <= 16 else 1.2
         self._letters = 0
+
+    def gather(self) -> None:
+        super().gather()
+        rows, columns = self.matrix.shape
+        if rows == 1 and columns > _LONGEST_ROW and not self.owner:  # more of it fits like this
+            table = self.subject.picture_table(self.subject.signals[0].expression, columns)
+            self.matrix = self.matrix.reshape((table and table.image_shape) or (columns, 1))
+            self.row_names, self.column_names = () if table else self.column_names, ()
 
     def _text(self, value: float, short: bool = False) -> str:
         text = fixed(value, getattr(self.probe, "decimals", 3))
@@ -112,7 +121,7 @@ class MatrixView(CellView[MatrixViewer]):
                 sheet.write(beside, self._heading(self.row_names, "y", row), align=RIGHT)
         self._draw_scroll_marks(sheet, page)
         if sheet.live and (marked := self.marked):
-            chosen = page.box(marked).united(page.box(self.anchor or marked)).intersected(area)
+            chosen = page.box(marked).united(page.box(self.corner or marked)).intersected(area)
             if not chosen.isEmpty():
                 sheet.outline(chosen, "accent", 2)
 
@@ -140,8 +149,13 @@ class MatrixView(CellView[MatrixViewer]):
         inside = row < len(self.matrix) and page.columns[across] < self.matrix.shape[1]
         return (row, page.columns[across]) if inside else None
 
+    @property
+    def corner(self) -> Cell | None:
+        """The far corner of the selection. A weight picked elsewhere stands alone."""
+        return self.anchor if self.anchor and self.marked == self.cursor else self.marked
+
     def move_to(self, cell: Cell, extend: bool = False) -> None:
-        self.anchor = (self.anchor or self.marked) if extend else None
+        self.anchor, self.cursor = (self.corner if extend else cell), cell
         if page := self.page:
             least = (cell[0] + 1 - len(page.rows), cell[1] + 1 - len(page.columns))
             self._scrolled = tuple(np.clip(self._scrolled, least, cell).tolist())
@@ -206,7 +220,7 @@ class EditorView(MatrixView):
 
     def _chosen(self) -> tuple[slice, ...]:
         assert self.marked
-        corners = zip(self.marked, self.anchor or self.marked, strict=True)
+        corners = zip(self.marked, self.corner or self.marked, strict=True)
         return tuple(slice(min(ends), max(ends) + 1) for ends in corners)
 
     def _fill(self, cells: tuple[slice, ...], value: float) -> None:

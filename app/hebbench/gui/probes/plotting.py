@@ -1,7 +1,7 @@
 """Line charts in the theme's colours, safe for any values: 1e300, 1e-320, inf, NaN or constant."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,10 +13,11 @@ from PySide6.QtWidgets import QWidget
 from hebbench_components.core import Floats
 
 from .. import theme
-from .axes import Axes, Key, Scale, draw_legend, extent
+from .axes import Axes, Key, Scale, draw_legend, extent, largest
 from .sheet import LEFT, Colour, Sheet
 
 _SHORT_NAME = 4
+_RUNAWAY = 200
 _LEVEL_COLOURS = ("muted", "bad", "good", "warning")
 
 
@@ -65,14 +66,26 @@ class Chart:
             across = [*(line.x for line in lines), [mark.value for mark in self.marks]]
             margin = 0.04 if self.marks or any(line.dots for line in lines) else 0.0
             x = Scale(extent(across, self.x_log), log=self.x_log, margin=margin)
-        parts = [
-            part for line in lines for part in (line.y, line.low, line.high) if part is not None
-        ]
-        ends = self.y_range or extent([*parts, [level.value for level in self.levels]], self.y_log)
+        ends = self.y_range or self._fitting_range()
         y = Scale(ends, log=self.y_log, margin=0.01 if self.y_range else 0.06)
         if "degrees" in self.y_label and not y.log and 60 < y.high - y.low < 110:
             y.steps = (1, 1.5, 3, 4.5)
         return Axes(x, y, self.x_label, self.y_label)
+
+    def _fitting_range(self) -> tuple[float, float] | None:
+        """Faint lines count, unless they have run so far away that they would flatten the rest."""
+
+        def of(lines: Iterable[Line]) -> tuple[float, float] | None:
+            parts = [p for line in lines for p in (line.y, line.low, line.high) if p is not None]
+            return extent([*parts, [level.value for level in self.levels]], self.y_log)
+
+        main = of(line for line in self.lines if not line.faint)
+        if not any(line.faint for line in self.lines):
+            return main
+        whole = of(self.lines)
+        if main and whole and not self.y_log and 0 < _RUNAWAY * largest(main) < largest(whole):
+            return max(whole[0], -2 * largest(main)), min(whole[1], 2 * largest(main))
+        return whole
 
     def draw(self, sheet: Sheet, box: QRectF) -> Axes:
         keys = [

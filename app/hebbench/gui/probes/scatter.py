@@ -25,6 +25,7 @@ class ScatterView(ScatterData):
         "Click the trail to go to that sample."
     )
     switches = (
+        Switch("Data", "points"),
         Switch("Trail", "trail"),
         Switch("Present Sample", "current"),
         Switch("Projections", "projections"),

@@ -64,13 +64,13 @@ class ScatterData(View[ScatterPlot]):
         expressions = [s.expression for s in signals] + [f"{key}.weights" for key in synapses]
         values = self.values(*expressions)
         currents, matrices = values[: len(signals)], values[len(signals) :]
-        size = matrices[0].shape[1] if matrices else currents[0].size
+        size = matrices[0].shape[1] if matrices else np.atleast_1d(currents[0]).shape[-1]
         about = synapses[0] if synapses else signals[0].expression
         spectrum = self._spectrum(about)
         plane = self._plane(size, about, spectrum)
         scene = Scene(probe, plane, self._labels(signals[0], plane), self.session.frame.sample)
-        scene.spectrum, colour = spectrum, 0
-        for signal, current in zip(signals, currents, strict=True):
+        scene.spectrum, colour = spectrum, 0 if probe.points else 1
+        for signal, current in zip(signals, currents, strict=True) if probe.points else ():
             scene.clouds.append(self._cloud(signal, current, plane, colour, len(signals) == 1))
             colour += len(scene.clouds[-1].class_names) or 1
         for key, weights in zip(synapses, matrices, strict=True):
@@ -113,9 +113,9 @@ class ScatterData(View[ScatterPlot]):
 
     def _labels(self, signal: Named, plane: Plane) -> tuple[str, str]:
         sides = (plane.across, plane.up)
-        if "\n" in signal.name:
-            names = signal.name.split("\n")
-        elif plane.vectors is not None:
+        if own := self.probe.axis_labels or _paired(signal):
+            return own[0], own[1] if len(own) > 1 else ""
+        if plane.vectors is not None:
             names = [f"along e{subscript(k + 1)}" for k in range(max(sides) + 1)]
         elif own := self.subject.names(signal.expression, plane.size):
             names = list(padded(own, max(sides) + 1))
@@ -140,13 +140,16 @@ class ScatterData(View[ScatterPlot]):
 
     def _cloud(self, signal: Named, now: Floats, plane: Plane, colour: int, alone: bool) -> Cloud:
         expression, points = signal.expression, None
+        if now.ndim == 2 and len(now) > 1:  # a table, with a point in each row
+            return Cloud(signal.name, Points.of(plane.project(now), None, False), colour, (), None)
         targets, names = self._classes(expression) if alone else ("", ())
         if not self.probe.window and "." in (dotted(parse(expression).tree) or ""):
             (points,) = self.ask(Steady(all_points, (expression, targets, plane)))
         points = points or self._latest_points(expression, targets, plane)
+        name = "samples" if _paired(signal) else signal.name
         ringed = self.probe.current and self.has_played
         current = plane.project(now.reshape(-1)) if ringed else None
-        return Cloud(signal.name.replace("\n", ", "), points, colour, names, current)
+        return Cloud(name, points, colour, names, current)
 
     def _latest_points(self, expression: str, targets: str, plane: Plane) -> Points:
         count = self.probe.window or int(np.clip(self.subject.analysis.epoch, *_LATEST_POINTS))
@@ -218,6 +221,11 @@ class ScatterData(View[ScatterPlot]):
             if update := self.ask_also(Call(worked_row, (key, row))):
                 terms = [(term.text, scene.plane.project(term.values)) for term in update.terms]
                 scene.update = (scene.plane.project(update.before), terms)
+
+
+def _paired(signal: Named) -> tuple[str, ...]:
+    """The two names of one signal plotted against another, which stand on a line each."""
+    return tuple(signal.name.split("\n")) if "\n" in signal.name else ()
 
 
 def _spliced(coarse: Trail, fine: Trail) -> Trail:

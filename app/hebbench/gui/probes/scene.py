@@ -106,7 +106,8 @@ class Scene:
 
     def keys(self, sheet: Sheet, framing: Framing) -> list[Key]:
         probe, keys = self.probe, []
-        for cloud in self.clouds:
+        needless = len(self.clouds) == 1 and not self.arrows and not self.clouds[0].class_names
+        for cloud in () if needless and framing.data_gain == 1 else self.clouds:
             names = enumerate(cloud.class_names or [cloud.name], cloud.colour)
             keys += [Key(name + times(framing.data_gain), k, "dot") for k, name in names]
         keys += [Key(a.name, a.colour) for a in self.arrows if not self._names_are_short]

@@ -132,7 +132,7 @@ class ScopeView(View[Scope]):
             return max(0, frame.sample - window), max(frame.sample, window)
         last = max([frame.reached, *(trace.ghost.stop - 1 for trace in traces if trace.ghost)])
         pause = self.session.board.pause_at
-        if pause and (not last or pause / 25 <= last <= pause):
+        if pause and not frame.diverged and (not last or pause / 25 <= last <= pause):
             return 0, pause
         return 0, rounded_up(max(last, 2 * _FEWEST_SAMPLES), _ROUND_ENDS)
 

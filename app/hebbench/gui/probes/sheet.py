@@ -50,6 +50,11 @@ def _width(family: str, pixels: int, bold: bool, text: str) -> float:
     return _font(family, pixels, bold)[1].horizontalAdvance(text)
 
 
+@functools.cache
+def _flags(align: Qt.AlignmentFlag) -> int:
+    return int(align | Qt.TextFlag.TextDontClip)
+
+
 def _polygon(x: Floats, y: Floats) -> QPolygonF:
     polygon: QPolygonF = create_qpolygonf(len(x))
     points = ndarray_from_qpolygonf(polygon)
@@ -68,8 +73,8 @@ def _primitives(kind: type, *columns: Any) -> Any:
 @functools.lru_cache(maxsize=32)
 def _nib(width: float) -> list[tuple[float, float]]:
     """Shifts at which hairlines together make a line this many device pixels wide."""
-    shifts, radius = [(0.0, 0.0)] * (width < 1.2 or width > 2.2), (width - 1) / 2
-    while radius >= 0.1:
+    shifts, radius = [(0.0, 0.0)] * (width < 1.5 or width > 2.2), (width - 1) / 2
+    while radius > 0.09:
         count = max(3, round(6 * radius))
         turns = [2 * math.pi * (k + 0.25) / count for k in range(count)]
         shifts += [(radius * math.cos(turn), radius * math.sin(turn)) for turn in turns]
@@ -136,7 +141,7 @@ class Sheet:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
         self.painter.setFont(font)
         self.painter.setPen(self.colour(colour))
-        self.painter.drawText(box, align | Qt.TextFlag.TextDontClip, text)
+        self.painter.drawText(box, _flags(align), text)
 
     def table(
         self, lefts: Floats, tops: Floats, cell: QSizeF, texts: Iterable[str], size: float

@@ -87,11 +87,12 @@ def _cost(wishes: Sequence[Wish], layout: list[Box]) -> float:
     for wish, (_, _, width, height) in zip(wishes, layout, strict=True):
         misfit = math.log(width / max(height - _HEADER - _AXES * wish.plots, 1) / wish.aspect)
         cost += wish.span * wish.appetite * misfit**2
-        cost += 8 * (max(0, 1 - width / _LEAST_WIDTH) + max(0, 1 - height / _LEAST_HEIGHT))
+        cramped = max(0, 1 - width / _LEAST_WIDTH) + max(0, 1 - height / _LEAST_HEIGHT)
+        cost += 8 * cramped + 60 * cramped**2
     # Neighbours of one kind are there to be compared.
     for (wish_a, one), (wish_b, other) in itertools.pairwise(zip(wishes, layout, strict=True)):
         cost += (
-            0.8
+            1.1
             * wish_a.appetite
             * (wish_a == wish_b)
             * min(1.0, 4 * abs(math.log(one[2] / other[2])))

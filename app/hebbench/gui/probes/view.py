@@ -111,6 +111,8 @@ class View(QObject, Generic[P]):
         self._shapes: dict[str, tuple[int, ...]] = {}
         self._jobs: dict[str, _Job] = {}
         self._results: dict[str, Any] = {}
+        watcher = self._watcher = object()
+        self.destroyed.connect(lambda: session.watch(watcher, ()))
         self._look_at(session.board.analysis())
         self.reshape()
 
@@ -268,7 +270,7 @@ class View(QObject, Generic[P]):
             self.note, self.complete = note, False
         except BoardError as error:
             self.message, self.note = str(error), ""
-        session.watch(self, self._asked)
+        session.watch(self._watcher, self._asked)
         self.changed.emit()
 
     def _require_run(self) -> None:
@@ -289,7 +291,7 @@ class View(QObject, Generic[P]):
     def rest(self) -> None:
         """It is out of sight."""
         self._asked, self.complete = set(), False
-        self.session.watch(self, ())
+        self.session.watch(self._watcher, ())
         for job in self._jobs.values():
             job.task.cancel()
         self._jobs.clear()

@@ -1,0 +1,250 @@
+"""The pane of tiles, extreme values, and what is taken away."""
+
+import csv
+import itertools
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QFileDialog, QLabel, QToolButton
+
+import hebbench
+from boards import network
+from hebbench.gui import theme
+from hebbench.gui.probes.axes import Scale
+from probing import choose, coloured, drawn, pixels, probed, shown
+
+KINDS = [
+    "Scope",
+    "ScatterPlot",
+    "MatrixViewer",
+    "MatrixEditor",
+    "Hinton",
+    "ImageViewer",
+    "BarChart",
+    "NumberDisplay",
+    "ConfusionMatrix",
+]
+
+
+def every_probe(board, *signals, **settings):
+    for kind in KINDS:
+        own = {"targets": "[1, 0]"} if kind == "ConfusionMatrix" else {}
+        probed(board, kind, *signals, key=kind.lower(), **settings, **own)
+    return board
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 5, 8, 12])
+def test_tiles_fill_the_pane_without_overlapping(qtbot, session, count):
+    board = network()
+    for k in range(count):
+        probed(board, KINDS[k % 8], "synapse.weights", key=f"p{k}")
+    grid = shown(qtbot, session, board, 5)
+    boxes = [tile.geometry() for tile in grid.tiles.values()]
+    assert grid.keys == [f"p{k}" for k in range(count)]
+    assert all(QRect(0, 0, 830, 390).contains(box) for box in boxes)
+    assert not any(a.intersects(b) for a, b in itertools.combinations(boxes, 2))
+    assert sum(box.width() * box.height() for box in boxes) > 0.75 * 830 * 390
+    assert min(box.width() for box in boxes) > 130 and min(box.height() for box in boxes) > 90
+
+
+def test_span_gives_a_tile_more_room(qtbot, session):
+    board = probed(probed(network(), "Hinton", "output", span=2), "Hinton", "output", key="other")
+    wide, narrow = (t.width() * t.height() for t in shown(qtbot, session, board).tiles.values())
+    assert wide > 1.2 * narrow
+
+
+def test_what_is_missing_is_said(qtbot, session):
+    grid = shown(qtbot, session, network())
+    assert (
+        "Right-click a wire" in grid.findChild(QLabel).text() and grid.findChild(QLabel).isVisible()
+    )
+    with session.edit("Add") as board:
+        board.add("probe", "Scope")
+    view = grid.tiles["probe"].view
+    assert view.message.startswith("Wire a signal")
+    session.set("probe.expression", "norm(nobody)")
+    session.settle()
+    assert "nothing is called 'nobody'" in view.message
+    with session.edit("Break") as board:
+        board.disconnect("data", "input")
+    session.settle()
+    assert view.message.startswith("Finish input first")
+
+
+@pytest.mark.parametrize(
+    "signal", ["output", "synapse.weights", "synapse.step_size", "synapse.error"]
+)
+def test_each_probe_takes_any_signal(qtbot, session, signal):
+    board = network("FullSynapse", outputs=2)
+    board.add("criterion", "L2Criterion")
+    board.connect("output -> criterion")
+    board.connect("data -> criterion.desired")
+    grid = shown(qtbot, session, every_probe(board, signal), 30)
+    assert {key for key, tile in grid.tiles.items() if tile.view.message} <= {"confusionmatrix"}
+    value = hebbench.Simulation(board).trace(signal, 30, 31)
+    assert np.array_equal(grid.tiles["hinton"].view.matrix.ravel(), value.ravel())
+    assert all(list(t.view.numbers().rows) for t in grid.tiles.values() if not t.view.message)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "input * 1e300",
+        "input * 1e-320",
+        "sign(input) * 1.79e308",
+        "input / 0",
+        "0 * input / 0",
+        "0 * input",
+        "0 * input + 1e308",
+        "input / (sample % 3)",
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_extreme_values_leave_every_probe_alive(qtbot, session, expression):
+    board = every_probe(network(), expression=expression)
+    probed(board, "Scope", key="log", expression=expression, log=True, smoothing=3)
+    probed(
+        board, "ScatterPlot", "synapse.weights", key="both", expression=expression, projections=True
+    )
+    grid = shown(qtbot, session, board, 3000)
+    assert [tile.view.message for tile in grid.tiles.values()] == [""] * 11
+    truth = hebbench.Simulation(board).trace(expression, 3000, 3001)
+    assert np.array_equal(grid.tiles["matrixviewer"].view.matrix, truth, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    "ends",
+    [
+        (0, 1e300),
+        (-1.79e308, 1.79e308),
+        (0, 1e-320),
+        (0, 5e-324),
+        (1e308, 1e308),
+        (0, 0),
+        (1, 1 + 1e-7),
+    ],
+)
+@pytest.mark.parametrize("log", [False, True])
+def test_a_scale_gives_true_places_and_distinct_labels(ends, log):
+    scale = Scale(ends, log=log, margin=0.05)
+    scale.end = 100.0
+    labels = [label for _, label in scale.ticks(5)]
+    assert 2 <= len(labels) == len(set(labels)) <= 12
+    if ends[1]:
+        assert 0 < scale.at(ends[1]) < 100
+        assert scale.value(scale.at(ends[1])) == pytest.approx(ends[1], rel=1e-3, abs=0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_probes_outlive_a_divergence_with_all_overlays_on(qtbot, session):
+    board = network("HebbianSynapse", step_size=0.5)
+    overlays = [
+        "projections",
+        "eigenvectors",
+        "unit_circle",
+        "contours",
+        "flow",
+        "averaged_path",
+        "update_arrows",
+    ]
+    probed(board, "ScatterPlot", "synapse.weights", **dict.fromkeys(overlays, True))
+    probed(board, "Scope", "synapse.weights", key="scope", theory="modes")
+    grid = shown(qtbot, session, board, 10**5)
+    assert session.frame.diverged
+    tile = grid.tiles["probe"]
+    assert np.abs(tile.view.scene.arrows[0].vector).max() > 1e300
+    picture = pixels(tile.display.grab().toImage())
+    assert coloured(picture, theme.LIGHT.series[1]).sum() > 100  # the arrow
+    assert coloured(picture, theme.LIGHT.series[0], 90).sum() > 100  # the data, magnified
+
+
+def test_enlarge_and_own_window(qtbot, session):
+    grid = shown(
+        qtbot, session, probed(probed(network(), "Scope", "output"), "Hinton", "output", key="h")
+    )
+    tile, other = grid.tiles.values()
+    qtbot.mouseClick(tile.findChild(QToolButton, "enlarge"), Qt.MouseButton.LeftButton)
+    assert tile.width() > 810 and tile.height() > 370 and not other.isVisible()
+    qtbot.keyClick(tile.display, Qt.Key.Key_Escape)
+    assert other.isVisible()
+    choose(tile.menu(), "Open in Its Own Window")
+    session.seek(25)
+    session.settle()
+    assert tile.window() is not grid and other.width() > 810
+    assert tile.view.traces[0].envelope.stop == 26
+    tile.window().close()
+    assert tile.window() is grid and tile.isVisible()
+    grid.toggle_window("probe")
+    with session.edit("Delete") as board:
+        board.remove("probe")
+    assert grid.keys == ["h"] and not grid.windows
+
+
+def test_hidden_tiles_watch_nothing_but_still_give_figures(qtbot, session):
+    grid = shown(qtbot, session, probed(network(), "Scope", "synapse.weights"))
+    theme.apply("dark")
+    grid.hide()
+    session.seek(400)
+    session.settle()
+    assert not session.frame.answers
+    picture = pixels(grid.figure("probe", QSize(400, 300)))
+    assert picture.shape == (600, 800, 3) and (picture[0] == 255).all()
+    assert grid.tiles["probe"].view.traces[0].envelope.stop == 401
+    assert coloured(picture, theme.LIGHT.series[1]).sum() > 500
+    session.settle()
+    assert not session.frame.answers
+
+
+@pytest.fixture
+def answer_dialog(monkeypatch):
+    def answer(path):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+
+    return answer
+
+
+def test_every_probe_exports(qtbot, session, tmp_path, answer_dialog):
+    board = every_probe(network(), "input")
+    board.labels["input"] = "=1+1"
+    board.labels["scope"] = "<b>x</b>"
+    grid = shown(qtbot, session, board, 50)
+    for key, tile in grid.tiles.items():
+        for kind in ("PNG", "SVG", "CSV"):
+            answer_dialog(tmp_path / key)
+            choose(tile.menu(), f"Save as {kind}…")
+        session.settle()
+        assert QImage(str(tmp_path / f"{key}.png")).width() == 1680
+        assert tile.title in "".join(
+            ElementTree.parse(tmp_path / f"{key}.svg").getroot().itertext()
+        )
+        assert (tmp_path / f"{key}.csv").stat().st_size
+    header, *rows = csv.reader((tmp_path / "scope.csv").read_text("utf-8-sig").splitlines())
+    assert header == ["sample", "'=1+1₁", "'=1+1₂"]
+    assert np.array_equal(
+        np.array(rows, float)[:, 1:], hebbench.Simulation(board).trace("input", 1, 51)
+    )
+    choose(grid.tiles["hinton"].menu(), "Copy Picture")
+    assert QGuiApplication.clipboard().image().width() == 1120
+    choose(grid.tiles["hinton"].menu(), "Copy Numbers")
+    session.settle()
+    assert QGuiApplication.clipboard().text().split()[2:] == rows[-1][1:]
+
+
+def test_weights_are_saved_exactly(qtbot, session, tmp_path, answer_dialog):
+    grid = shown(qtbot, session, network(outputs=2), 77)
+    for name in ("w.npy", "w.csv"):
+        answer_dialog(tmp_path / name)
+        session.commands["export_weights"].trigger()
+    drawn(session, grid)
+    weights = session.frame.moment.read("synapse.weights")
+    assert np.array_equal(np.load(tmp_path / "w.npy"), weights)
+    assert np.array_equal(
+        np.loadtxt(tmp_path / "w.csv", delimiter=",", encoding="utf-8-sig"), weights
+    )
+    answer_dialog(tmp_path / "no folder" / "w.npy")
+    with qtbot.waitSignal(session.warned) as warning:
+        session.commands["export_weights"].trigger()
+    assert "w.npy" in warning.args[0]
