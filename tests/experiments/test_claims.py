@@ -6,7 +6,7 @@ import pytest
 from hebbench.engine.simulation import Simulation
 from hebbench.experiments.claims import Judge, check, due, validate
 from hebbench.model.board import Breadboard
-from hebbench.model.sections import Claim, Lesson, Measure, Step, Variant
+from hebbench.model.sections import Claim, Experiment, Lesson, Measure, Step, Variant
 from hebbench_components.core import BoardError
 
 ROWS = np.array([[1.0, 0.5], [-0.5, 1.0], [0.25, -0.75]])
@@ -214,3 +214,11 @@ def test_a_malformed_step_is_named(board, fields):
 def test_a_figure_is_short_and_carries_its_unit(board, value, unit, text):
     board.claims = (Claim("So.", f"{value} < 1e9", unit=unit),)
     assert check(board)[0].figure_text == text
+
+
+def test_a_step_can_run_an_experiment_only_if_there_is_one(board):
+    board.lesson = Lesson(steps=(Step("try", actions=("run_experiment",)),))
+    with pytest.raises(BoardError, match=r"step 1: .*add an experiment"):
+        validate(board)
+    board.experiments = (Experiment("ensemble"),)
+    validate(board)

@@ -20,7 +20,7 @@ from hebbench_components.core.syntax import ExpressionError
 
 from .tallies import Comparison, Reduction
 
-ACTIONS = ("randomize", "reset", "step", "step_epoch", "run_on")
+ACTIONS = ("randomize", "reset", "step", "step_epoch", "run_on", "run_experiment")
 Span = tuple[int, int]  # the first and last sample
 
 
@@ -224,6 +224,8 @@ class _Rehearsal(Judge):
                     if action not in ACTIONS:
                         known = suggest(action, ACTIONS)
                         raise BoardError(f"there is no action '{action}'. {known}")
+                if "run_experiment" in step.actions and not board.experiments:
+                    raise BoardError("'run_experiment' has nothing to run: add an experiment.")
         for name in board.measures:
             if not name.isidentifier() or keyword.iskeyword(name) or name in RESERVED_KEYS:
                 raise board.error(f"measures.{name}: no expression could name this. Rename it.")
