@@ -1,18 +1,21 @@
+import itertools
 import xml.etree.ElementTree as ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QApplication
 
 import hebbench
+import hebbench_breadboards
 from boards import network
 from canvas_boards import learn, show
 from gestures import link, pixel
 from hebbench.gui import theme
 from hebbench.gui.canvas import block_icon, diagram_svg
 from hebbench.gui.canvas.catalogue import entries
+from hebbench.gui.canvas.diagram import Diagram
 from hebbench.gui.canvas.starters import oja, supervised
 from hebbench.gui.session import Spotlight
 from hebbench.model.reading import board_from_text
@@ -33,6 +36,19 @@ def test_a_board_stays_fitted_until_the_user_zooms(canvas, session):
     assert canvas.zoom == chosen
     session.open(oja())
     assert canvas.visible_rect().contains(canvas.diagram.extent())
+
+
+def test_no_lesson_hides_a_block_or_a_wire_behind_a_block(session):
+    for id in hebbench_breadboards.paths():
+        diagram = Diagram()
+        diagram.show(hebbench.example(id), theme.LIGHT)
+        cards = [block.card.translated(block.pos()) for block in diagram.blocks.values()]
+        assert not any(a.intersects(b) for a, b in itertools.combinations(cards, 2)), id
+        for wire, item in diagram.links.items():
+            for a, b in itertools.pairwise(item.points):
+                stretch = QRectF(QPointF(*a), QPointF(*b)).normalized().adjusted(-1, -1, 1, 1)
+                hiding = (card.adjusted(2, 2, -2, -2).intersects(stretch) for card in cards)
+                assert not any(hiding), (id, wire)
 
 
 def test_a_mesh_shows_the_signs_and_sizes_of_its_weights(canvas):

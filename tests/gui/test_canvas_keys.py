@@ -69,7 +69,7 @@ def test_wires_are_cut_made_spliced_and_probed_from_the_keys(canvas):
     assert wires(canvas) == CHAIN
     press("Ctrl+Shift+J", "Return")
     enter("noise")
-    press("Ctrl+B")
+    press("Ctrl+P")
     enter("scope output")
     assert wires(canvas) - CHAIN == {"data -> noise", "noise -> input", "noise -> scope"}
 
@@ -104,7 +104,7 @@ def test_edit_as_formula_goes_on_learning_as_the_rule_did(canvas, rule):
     session = show(canvas, network(rule, 2, step_size=0.003))
     learned = learn(session)
     click(canvas, "synapse")
-    press("Ctrl+E")
+    press("Ctrl+Shift+F")
     assert session.board["synapse"].type_name == "FormulaSynapse"
     built_in = hebbench.Simulation(network(rule, 2, step_size=0.003, weights=weights(session)))
     np.testing.assert_array_equal(built_in["synapse"].weights, learned)
@@ -190,7 +190,7 @@ def test_aligning_spacing_and_tidying(canvas):
 
 def test_a_frame_goes_round_the_selection_and_is_resized_by_keys(canvas):
     session = show(canvas)
-    press("Tab", "Alt+Shift+Right", "Ctrl+G")
+    press("Tab", "Alt+Shift+Right", "Ctrl+Shift+G")
     enter("Data")
     (frame,) = session.board.notes
     assert (frame.text, canvas.editor.carried()[0]) == ("Data", {"data", "input"})

@@ -34,6 +34,12 @@ def test_the_main_path_is_one_row_with_the_rest_below():
     assert placed["hinton"][1] > 0
 
 
+def test_a_probe_with_no_wire_stands_under_the_network():
+    board = network()
+    board.add("scope", "Scope", expression="norm(synapse.weights)")
+    assert layout.tidy(board)["scope"] == (510, 110)
+
+
 def test_a_loop_is_cut_at_its_delay():
     board = network(outputs=2)
     board.add("delay", "Delay")

@@ -1,7 +1,9 @@
 """Where blocks stand when the file does not say, and the tidy layout. Positions are centres."""
 
+import functools
 import itertools
 import math
+import statistics
 from collections.abc import Collection, Iterable, Mapping
 
 import networkx as nx
@@ -68,7 +70,7 @@ def probe_spot(board: Breadboard, placed: Mapping[str, Point], watched: str) -> 
 
 
 def tidy(board: Breadboard, keys: Collection[str] | None = None) -> dict[str, Point]:
-    """Signals run left to right, each network's longest path on top and its probes below."""
+    """Signals run left to right, each network's longest path on top and its probes nearby."""
     rank = {key: n for n, key in enumerate(board.components) if keys is None or key in keys}
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from(rank)
@@ -76,22 +78,40 @@ def tidy(board: Breadboard, keys: Collection[str] | None = None) -> dict[str, Po
         (w.source, w.target) for w in board.wires if w.source in rank and w.target in rank
     )
     groups = [sorted(group, key=rank.__getitem__) for group in nx.connected_components(graph)]
-    return _shelved([_network(board, group) for group in groups])
+    # Probes that show expressions have no wires: they stand with the first network.
+    unwired = [group for group in groups if isinstance(board[group[0]], Probe) and len(group) == 1]
+    groups = [group for group in groups if group not in unwired] or [[]]
+    groups[0] += itertools.chain.from_iterable(unwired)
+    return _shelved([_network(board, group) for group in groups if group])
 
 
 def _network(board: Breadboard, keys: list[str]) -> dict[str, Point]:
     probes = [key for key in keys if isinstance(board[key], Probe)]
     flow = _flow(board, [key for key in keys if key not in probes])
     columns = _columns(flow)
-    rows = _rows(flow, columns)
+    rows, taken = _rows(flow, columns)
     placed: dict[str, Point] = {key: (columns[key] * COLUMN, rows[key] * ROW) for key in flow}
 
-    def middle(probe: str) -> float:
-        watched = [columns[w.source] for w in board.wires if w.target == probe and w.source in flow]
-        return sum(watched) / len(watched) if watched else 0
+    last_column, last_row = max(columns.values(), default=0), max(rows.values(), default=0)
+    watched = {
+        p: [w.source for w in board.wires if w.target == p and w.source in flow] for p in probes
+    }
 
-    top = max(rows.values()) * ROW + _CHIP_DROP if rows else 0
-    width = max(max(columns.values(), default=0) + 1, min(len(probes), 6))
+    def middle(probe: str) -> float:
+        return statistics.fmean([columns[key] for key in watched[probe]] or [last_column])
+
+    # The canvas is low, so the gaps between rows of blocks are filled before a row is added.
+    cells = itertools.product(range(last_column + 2), range(last_row + 1)) if last_row else ()
+    gaps = [cell for cell in cells if cell not in taken]
+    for probe in sorted(probes, key=lambda probe: not watched[probe])[: len(gaps)]:
+        below = max((rows[key] for key in watched[probe]), default=last_row) + 1
+        gaps.sort(key=functools.partial(math.dist, (middle(probe), below)))
+        column, row = gaps.pop(0)
+        placed[probe] = (column * COLUMN, row * ROW)
+        probes.remove(probe)
+
+    top = last_row * ROW + _CHIP_DROP if rows else 0
+    width = max(last_column + 1, min(len(probes), 6))
     ordered = sorted(probes, key=middle)
     for line, first in enumerate(range(0, len(ordered), width)):
         chips, column = ordered[first : first + width], -1
@@ -125,7 +145,10 @@ def _columns(flow: "nx.DiGraph[str]") -> dict[str, int]:
     return columns
 
 
-def _rows(flow: "nx.DiGraph[str]", columns: Mapping[str, int]) -> dict[str, int]:
+def _rows(
+    flow: "nx.DiGraph[str]", columns: Mapping[str, int]
+) -> tuple[dict[str, int], set[tuple[int, int]]]:
+    """Each block's row, and the cells (column, row) that blocks and straight wires take up."""
     rows: dict[str, int] = {}
     taken: set[tuple[int, int]] = set()
     rest = flow.copy()
@@ -139,7 +162,7 @@ def _rows(flow: "nx.DiGraph[str]", columns: Mapping[str, int]) -> dict[str, int]
             taken.update((column, row) for column in span)
             rows |= dict.fromkeys(path, row)
             rest.remove_nodes_from(path)
-    return rows
+    return rows, taken
 
 
 def _extent(points: Iterable[Point]) -> Point:

@@ -152,7 +152,8 @@ class Block(QGraphicsRectItem):
                 others = peers.get(end, ())
                 drops = [other.centre[1] - self.centre[1] for other in others]
                 main = index == 0
-                if main and not (self.is_chip and drops and min(map(abs, drops)) > 50):
+                one_sided = bool(drops) and (min(drops) > 50 or max(drops) < -50)
+                if main and not (self.is_chip and one_sided):
                     socket = Socket(side * across, 0, (side, 0), main)
                 else:
                     edge = 1 if end.port == "weights" else -1
@@ -241,8 +242,8 @@ class Block(QGraphicsRectItem):
             self._paint_words(painter)
         if alarm:
             self._paint_advice(painter, alarm)
-        if look.frozen:
-            corner = box_around(self.card.left(), self.card.top(), 20, 20)
+        elif look.frozen:
+            corner = box_around(self.card.right(), self.card.top(), 20, 20)
             plate(painter, corner, theme.surface, pen(theme.accent, 1.2), 10)
             flake = themes.icon("snowflake", theme.accent).pixmap(56, 56)
             painter.drawPixmap(corner.adjusted(3, 3, -3, -3), flake, QRectF(flake.rect()))

@@ -112,16 +112,16 @@ def _add_building(canvas: "Canvas", add: Callable[..., None]) -> None:
     add_search(
         "select_wire", "Select a Wire", choices.wires_of, lambda: editor.lone_key, "Ctrl+Shift+J"
     )
-    add_search("probe", "Probe", choices.to_probe, lambda: choices.signals_of(editor), "Ctrl+B")
+    add_search("probe", "Probe", choices.to_probe, lambda: choices.signals_of(editor), "Ctrl+P")
     add_search("change_type", "Change To", choices.to_become, lambda: editor.lone_key, "Ctrl+T")
-    add("edit_as_formula", "Edit as Formula", edit_as_formula, has_formula, keys=["Ctrl+E"])
+    add("edit_as_formula", "Edit as Formula", edit_as_formula, has_formula, keys=["Ctrl+Shift+F"])
     add("rename", "Rename", canvas.rename, can_rename, keys=["F2"], icon="pencil")
 
 
 def _add_arranging(canvas: "Canvas", add: Callable[..., None]) -> None:
     editor = canvas.editor
     add("add_note", "Add Note", partial(canvas.place, "Note"))
-    add("add_frame", "Add Frame", partial(canvas.place, "Frame"), keys=["Ctrl+G"])
+    add("add_frame", "Add Frame", partial(canvas.place, "Frame"), keys=["Ctrl+Shift+G"])
     for name, title, arrange, least in (
         ("align_row", "Align in a Row", partial(editing.aligned, axis=1), 2),
         ("align_column", "Align in a Column", partial(editing.aligned, axis=0), 2),

@@ -207,6 +207,9 @@ class Diagram(QGraphicsScene):
         for wire in self.links.keys() - set(self.board.wires):
             self.removeItem(self.links.pop(wire))
         faulty, backward = {problem.wire for problem in analysis.problems}, set(analysis.error_path)
+        # A signal's branches share a track, so only its main wire has the width written on it.
+        by_rank = sorted(analysis.network, key=lambda wire: wire.target_port != "input")
+        trunks = {wire.signal: wire for wire in reversed(by_rank)}
         for wire in self.board.wires:
             if wire not in self.links:
                 self.links[wire] = Link(wire, Style(self.theme, far=self._far))
@@ -216,6 +219,7 @@ class Diagram(QGraphicsScene):
             self.links[wire].restyle(
                 theme=self.theme,
                 size=analysis.size(wire.source, wire.source_port) if sized else None,
+                is_trunk=trunks.get(wire.signal) == wire,
                 probe_colour=probe_colour,
                 carries_errors=wire in backward,
                 faulty=wire in faulty,

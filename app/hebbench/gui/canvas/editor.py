@@ -40,6 +40,7 @@ class Editor(QObject):
         self._keys_shown: tuple[str, ...] = ()
         self._note_count = 0
         self.session.selection_changed.connect(self._show_selection)
+        self.session.opened.connect(self._forget)
         view.board_shown.connect(self._show_selection)
 
     @property
@@ -75,11 +76,14 @@ class Editor(QObject):
     def select_all(self) -> None:
         self.select(self.board.components, (), range(len(self.board.notes)))
 
+    def _forget(self) -> None:
+        self.wires, self.notes = frozenset(), frozenset()
+
     def _show_selection(self) -> None:
         diagram = self.diagram
         # Another panel chose a block, or an undo renumbered the notes.
         if self.session.selection != self._keys_shown or len(diagram.notes) != self._note_count:
-            self.wires, self.notes = frozenset(), frozenset()
+            self._forget()
         self._keys_shown, self._note_count = self.session.selection, len(diagram.notes)
         self.wires = self.wires.intersection(diagram.links)
         diagram.show_selected(set(self.keys), self.wires, self.notes)

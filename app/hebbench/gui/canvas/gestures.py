@@ -244,7 +244,7 @@ class Wiring(Gesture):
         path = QPainterPath(start)
         # A wire that runs backwards arches over the blocks between, and so looks like a loop.
         backwards = (start.x() - tip.x()) * self._from.heading[0]
-        arch = QPointF(0, -min(max(backwards, 0) / 2, 110))
+        arch = QPointF(0, -min(max(backwards, 0) / 2, 84))
         leaving = start + QPointF(*self._from.heading) * bend
         path.cubicTo(leaving + arch, tip + heading * bend + arch, tip)
         self._line.setPath(path)

@@ -30,6 +30,7 @@ _ERROR_DROP = 10
 class Style:
     theme: Theme
     size: int | None = None
+    is_trunk: bool = True
     probe_colour: str = ""
     carries_errors: bool = False
     faulty: bool = False
@@ -120,7 +121,7 @@ class Link(QGraphicsPathItem):
         self.setPath(_rounded(points))
 
         self._width.setFont(font(15 if style.far else 12))
-        self._width.setText(f"{style.size:,}" if style.size else "")
+        self._width.setText(f"{style.size:,}" if style.size and style.is_trunk else "")
         self._width.setBrush(QColor(marked or theme.muted))
         (x, y), label = self.middle(), self._width.boundingRect()
         upright = any(a[0] == b[0] == x for a, b in itertools.pairwise(points))
@@ -148,11 +149,11 @@ class Link(QGraphicsPathItem):
 
 
 class Readout(QGraphicsRectItem):
-    """A few numbers that stand above a point, or hang below it."""
+    """A few numbers that stand above a point (side -1), on it (0) or below it (1)."""
 
-    def __init__(self, lines: list[str], at: Point, below: bool, colour: str, theme: Theme) -> None:
+    def __init__(self, lines: list[str], at: Point, side: int, colour: str, theme: Theme) -> None:
         width, height = max(width_of(line, font(12)) for line in lines) + 8, 14 * len(lines) + 4
-        top = at[1] + (_ERROR_DROP + 5 if below else -height - 4)
+        top = at[1] + (-height - 4, 3 - height, _ERROR_DROP + 5)[side + 1]
         super().__init__(at[0] - width / 2, top, width, height)
         self.lines, self._colour, self._theme = lines, colour, theme
         self.setZValue(5)

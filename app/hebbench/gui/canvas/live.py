@@ -86,11 +86,9 @@ class LiveValues(QObject):
             return
         self._marked = (in_force, frame.diverged)
         for key, block in self._diagram.blocks.items():
-            overflow = ""
-            if frame.diverged and frame.diverged.component == key:
-                overflow = f"Overflows after sample {frame.diverged.sample:,}."
+            has_diverged = frame.diverged is not None and frame.diverged.component == key
             frozen = bool(getattr(in_force.components.get(key), "frozen", False))
-            block.restyle(diverged=overflow, frozen=frozen)
+            block.restyle(diverged="It has diverged." * has_diverged, frozen=frozen)
 
     def _show_spotlight(self) -> None:
         diagram, spotlight = self._diagram, self._session.spotlight
@@ -127,6 +125,10 @@ class LiveValues(QObject):
         lines = [f"{value + 0:.3g}".replace("-", "−") for value in shown.tolist()]
         lines += ["…"] * (shown.size < values.size)
         colour = theme.negative if backward else theme.text
-        readout = Readout(lines, self._diagram.links[wire].middle(), backward, colour, theme)
+        link, side = self._diagram.links[wire], 1 if backward else -1
+        if len(link.points) > 2 and not backward:
+            # A wire that goes round other blocks has room along it, and none above.
+            lines, side = ["  ".join(lines)], 0
+        readout = Readout(lines, link.middle(), side, colour, theme)
         self._diagram.addItem(readout)
         self.readouts.append(readout)

@@ -123,7 +123,7 @@ class Neurons(Picture):
             case TanhAxon():
                 return np.tanh(x)
             case SigmoidAxon():
-                return 1 / (1 + np.exp(-2 * x))
+                return np.asarray(1 / (1 + np.exp(-2 * x)))
             case ThresholdAxon():
                 return np.where(x > self.component.threshold, 1, np.clip(self.component.low, -1, 1))
             case WinnerTakeAllAxon():

@@ -13,7 +13,9 @@ Track = tuple[int, int]  # the axis that a segment runs along, and its place on 
 
 _STUB = 19  # a wire leaves its port straight for this long
 _LANE = BLOCK_SIZE[1] / 2 + _STUB
-_BEND, _CROSSING, _REVERSAL, _SHARING, _STRAYING = 20, 8000, 300, 4, 0.15  # as lengths of wire
+# Costs, as lengths of wire: for each time, and for each unit of length.
+_BEND, _GRAZING, _REVERSAL, _CROSSING = 20, 100, 300, 8000
+_SHARING, _STRAYING = 4, 0.15
 
 
 class Anchor(NamedTuple):
@@ -47,16 +49,18 @@ class Router:
                 if cost >= least:
                     break
                 cost += _CROSSING * self._crossings(path) + self._company(path, signal)
+                cost += _GRAZING * self._crossings(path[1:-1], _STUB - 5)
                 if cost < least:
                     best, least = path, cost
         for track, low, high in _segments(best):
             self._tracks[track].append((low, high, signal))
         return best
 
-    def _crossings(self, path: list[Point]) -> int:
+    def _crossings(self, path: list[Point], margin: float = 0) -> int:
         count = 0
         for (x0, y0), (x1, y1) in itertools.pairwise(path):
-            left, right, top, bottom = min(x0, x1), max(x0, x1), min(y0, y1), max(y0, y1)
+            left, right = min(x0, x1) - margin, max(x0, x1) + margin
+            top, bottom = min(y0, y1) - margin, max(y0, y1) + margin
             for column in range(int(left // COLUMN), int(right // COLUMN) + 1):
                 for box in self._boxes.get(column, ()):
                     count += left < box[2] and right > box[0] and top < box[3] and bottom > box[1]

@@ -16,15 +16,14 @@ def _layer(source: str, key: str, rule: str, outputs: int, **settings: Any) -> B
     return board
 
 
-def _probe(board: Breadboard, key: str, kind: str, *signals: str) -> None:
+def _probe(board: Breadboard, key: str, kind: str, signal: str) -> None:
     board.add(key, kind)
-    for signal in signals:
-        board.connect(signal, key)
+    board.connect(signal, key)
 
 
 def _one_neuron(key: str, rule: str) -> Breadboard:
     board = _layer("Cloud", key, rule, 1)
-    _probe(board, "scatter", "ScatterPlot", "input", f"{key}.weights")
+    _probe(board, "scatter", "ScatterPlot", f"{key}.weights")
     _probe(board, "scope", "Scope", f"{key}.weights")
     return board
 
@@ -43,7 +42,7 @@ def sanger() -> Breadboard:
     """Two neurons that find the first two principal axes, in order."""
     board = _layer("Cloud", "sanger", "SangerSynapse", 2)
     board.set("data.axes", [1.0, 0.5])
-    _probe(board, "scatter", "ScatterPlot", "input", "sanger.weights")
+    _probe(board, "scatter", "ScatterPlot", "sanger.weights")
     _probe(board, "hinton", "Hinton", "sanger.weights")
     return board
 
