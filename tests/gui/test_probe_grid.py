@@ -47,7 +47,9 @@ def test_tiles_fill_the_pane_without_overlapping(qtbot, session, count):
     assert all(QRect(0, 0, 830, 390).contains(box) for box in boxes)
     assert not any(a.intersects(b) for a, b in itertools.combinations(boxes, 2))
     assert sum(box.width() * box.height() for box in boxes) > 0.75 * 830 * 390
-    assert min(box.width() for box in boxes) > 130 and min(box.height() for box in boxes) > 90
+    for tile in grid.tiles.values():
+        is_readout = tile.view.appetite <= 0.5
+        assert tile.width() > 130 and tile.height() > (70 if is_readout else 100)
 
 
 def test_span_gives_a_tile_more_room(qtbot, session):

@@ -193,7 +193,9 @@ class Axes:
     def draw(self, sheet: Sheet, box: QRectF) -> QRectF:
         line, x, y = sheet.line_height, self.x, self.y
         x_label, y_label = x.titled(self.x_label), y.titled(self.y_label)
-        y.start = round(box.bottom() - line * (1.15 + 0.9 * bool(x_label)))
+        # In a low box, the word for time shares the line of its numbers.
+        inline = x.whole and bool(x_label) and box.height() < 9 * line
+        y.start = round(box.bottom() - line * (1.15 + 0.9 * bool(x_label and not inline)))
         y.end = min(round(box.top() + line / 3), y.start - 1)
         y_count = (y.start - y.end) / (1.9 * line)
         y_ticks = y.ticks(y_count)
@@ -219,7 +221,7 @@ class Axes:
                 box.left() - line, place - line / 2, x.start - 4 - box.left() + line, line
             )
             sheet.write(room, label, align=RIGHT)
-        taken = -math.inf
+        taken = box.left() + sheet.width(x_label) + 3 if inline else -math.inf
         most = area.width() / len(x_ticks) if self.names and x_ticks else math.inf
         for place, (_, label) in zip(across, x_ticks, strict=True):
             width = min(sheet.width(label), most)
@@ -227,10 +229,15 @@ class Axes:
             if left >= taken or self.names:
                 sheet.write(QRectF(left, y.start + 2, width, line), label)
                 taken = left + width + 3
-        sheet.write(QRectF(x.start, box.bottom() - line + 1, area.width(), line), x_label)
+        if inline:
+            sheet.write(QRectF(box.left(), y.start + 2, area.width(), line), x_label, align=LEFT)
+        else:
+            sheet.write(QRectF(x.start, box.bottom() - line + 1, area.width(), line), x_label)
         if y_label:
             tall = sheet.width(y_label) > area.height()
-            top, height = (box.top(), box.height()) if tall else (y.end, area.height())
+            top, height = (
+                (box.top(), box.height() - line * inline) if tall else (y.end, area.height())
+            )
             sheet.write_upwards(QRectF(box.left() - 2, top, line, height), y_label)
         return area
 

@@ -60,7 +60,7 @@ class HintonView(CellView[Hinton]):
     def draw(self, sheet: Sheet, box: QRectF) -> None:
         full = self.probe.largest or self.top
         keys = [Key("+", "positive", "box"), Key("−", "negative", "box")]
-        limit = f" (full at {brief(full)})" if self.top > full else ""
+        limit = f" (full at {brief(full)})" if self.top > 1.02 * full else ""
         keys.append(Key(f"largest {brief(self.top)}{limit}", "muted", "none"))
         if not np.isfinite(self.matrix).all():
             keys.append(Key("∞ or NaN", "bad", "box"))

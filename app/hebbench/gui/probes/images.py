@@ -180,9 +180,8 @@ class ImageView(View[ImageViewer]):
         across = max(choices, key=lambda n: fit(n, caption) * (0.75 if len(pictures) % n else 1))
         height = max(fit(across, caption), 1)
         width, step = height * shape + gap, height + caption + gap / 2
-        width = min(
-            box.width() / across, max(width, *(sheet.width(p.name) + gap for p in pictures))
-        )
+        widest = max(sheet.width(picture.name) + 2 for picture in pictures) if caption else 0
+        width = min(box.width() / across, max(width, widest))
         corner = (
             box.center() - QPointF(across * width, math.ceil(len(pictures) / across) * step) / 2
         )
@@ -200,7 +199,9 @@ class ImageView(View[ImageViewer]):
             painted = self.easel.painting and self.easel.painting.key == picture.paintable
             sheet.outline(frame, "accent" if painted else "border")
             if caption:
-                sheet.write(QRectF(left, frame.top() - line - 1, width, line), picture.name)
+                name, number = picture.name, picture.name.rpartition(" ")[2]
+                name = number if number.isdigit() and widest > width else name
+                sheet.write(QRectF(left, frame.top() - line - 1, width, line), name)
         self.boxes = tuple(boxes)
         if has_scale:
             below = max(frame.bottom() for frame in boxes) + 3

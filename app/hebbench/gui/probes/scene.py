@@ -177,11 +177,13 @@ class Scene:
         for cloud in self.clouds:
             if cloud.current is not None and np.isfinite(cloud.current).all():
                 sheet.ring(data.point(cloud.current), 4.5, "text")
-        for place, arrow in enumerate(self.arrows):
+        owners = list(dict.fromkeys(arrow.key for arrow in self.arrows))
+        for arrow in self.arrows:
             name = arrow.name if self._names_are_short else ""
-            # Names go to alternate sides, since arrows are often meant to coincide.
-            seen, side = self.plane.project(arrow.vector), (-1) ** place
-            overlays.draw_arrow(sheet, lens, seen, arrow.colour, name=name, side=side)
+            # Arrows are often meant to coincide, so later ones are thinner and names change sides.
+            width = 2.8 if len(owners) == 1 else max(1.5, 4.2 - 2.2 * owners.index(arrow.key))
+            seen, side = self.plane.project(arrow.vector), (-1) ** (arrow.colour + 1)
+            overlays.draw_arrow(sheet, lens, seen, arrow.colour, width, name, side)
         readings = []
         if len(own := [arrow for arrow in self.arrows if arrow.key]) == 1:
             readings.append(f"|w| = {fixed(math.hypot(*own[0].vector), 3)}")

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
-_MOST_NESTED, _MOST_SEARCHED = 6, 9
+_MOST_NESTED, _MOST_SEARCHED = 6, 7
 _HEADER, _AXES = 26, 42  # pixels of height that are not for the picture
-_LEAST_WIDTH, _LEAST_HEIGHT = 220, 115
+_LEAST_WIDTH, _LEAST_HEIGHT, _LEAST_READOUT = 210, 120, 85
 # The main strips may be made more even than their shares, at a price.
 _EVENNESS = ((1.0, 0.0), (0.3, 0.35))
+_GRID_PRICE = 2.0  # equal tiles ignore the shares altogether
 
 Box = tuple[float, float, float, float]
 
@@ -25,7 +26,7 @@ class Wish(NamedTuple):
 
     @property
     def share(self) -> float:
-        return self.span * float(self.appetite ** (0.75 if self.appetite > 1 else 0.5))
+        return self.span * float(self.appetite**0.7)
 
 
 def least_height(count: int, width: float) -> int:
@@ -36,18 +37,19 @@ def least_height(count: int, width: float) -> int:
 def arrange(wishes: Sequence[Wish], width: float, height: float) -> list[QRectF]:
     """The best of all ways to cut the pane into strips, and those into strips again."""
     pane, count = (0.0, 0.0, max(width, 1), max(height, 1)), len(wishes)
-    if count > _MOST_SEARCHED:
-        across = max(1, round(math.sqrt(count * pane[2] / pane[3] / 1.4)))
-        wide, tall = width / across, height / math.ceil(count / across)
-        return [QRectF(k % across * wide, k // across * tall, wide, tall) for k in range(count)]
+    priced = [(_GRID_PRICE, _grid(count, across, pane)) for across in range(1, min(count, 12) + 1)]
     depth = 3 if count <= _MOST_NESTED else 2
-    scored = (
-        (_cost(wishes, layout) + price, layout)
-        for power, price in _EVENNESS
-        for down in (True, False)
-        for layout in _layouts(wishes, pane, down, depth, power)
-    )
-    return [QRectF(*box) for box in min(scored, key=lambda pair: pair[0])[1]]
+    for power, price in _EVENNESS if count <= _MOST_SEARCHED else ():
+        for down in (True, False):
+            priced += [(price, layout) for layout in _layouts(wishes, pane, down, depth, power)]
+    best = min(priced, key=lambda pair: pair[0] + _cost(wishes, pair[1]))[1]
+    return [QRectF(*box) for box in best]
+
+
+def _grid(count: int, across: int, pane: Box) -> list[Box]:
+    rows = [min(across, count - start) for start in range(0, count, across)]
+    strips = zip(rows, _strips([1] * len(rows), pane, down=True), strict=True)
+    return [box for row, strip in strips for box in _strips([1] * row, strip, down=False)]
 
 
 def _layouts(
@@ -83,11 +85,16 @@ def _strips(shares: Sequence[float], box: Box, down: bool) -> Iterator[Box]:
 
 
 def _cost(wishes: Sequence[Wish], layout: list[Box]) -> float:
-    cost = 0.0
+    cost, fair = 0.0, sum(box[2] * box[3] for box in layout) / sum(wish.share for wish in wishes)
     for wish, (_, _, width, height) in zip(wishes, layout, strict=True):
         misfit = math.log(width / max(height - _HEADER - _AXES * wish.plots, 1) / wish.aspect)
-        cost += wish.span * wish.appetite * misfit**2
-        cramped = max(0, 1 - width / _LEAST_WIDTH) + max(0, 1 - height / _LEAST_HEIGHT)
+        # Even a small table wastes room in a box that is too tall for it.
+        cost += max(wish.span * wish.appetite, 1.2 * (misfit < 0)) * misfit**2
+        least = _LEAST_HEIGHT
+        if wish.appetite <= 0.5:
+            least = _LEAST_READOUT
+            cost += 2 * max(0.0, width * height / (fair * wish.share) - 1.2)
+        cramped = max(0, 1 - width / _LEAST_WIDTH) + max(0, 1 - height / least)
         cost += 8 * cramped + 60 * cramped**2
     # Neighbours of one kind are there to be compared.
     for (wish_a, one), (wish_b, other) in itertools.pairwise(zip(wishes, layout, strict=True)):
