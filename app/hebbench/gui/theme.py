@@ -185,9 +185,16 @@ QPushButton:checked, QPushButton[role="primary"] {{
     background: {accent}; border-color: {accent}; color: {on_accent};
 }}
 QPushButton:disabled {{ background: {window}; border-color: {border}; color: {muted}; }}
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked,
+QTableView::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 2px; background: {surface};
+}}
+QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {border}; }}
 QTabBar::tab {{
-    background: transparent; color: {muted}; padding: 5px 11px; border-bottom: 2px solid transparent;
+    background: transparent; color: {muted}; padding: 5px 11px;
+    border-bottom: 2px solid transparent;
 }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTabBar::tab:hover {{ color: {text}; }}
