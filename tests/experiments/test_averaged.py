@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from boards import network
 
 import hebbench
+from boards import network
 from hebbench import BoardError, Simulation
 from hebbench.experiments.averaged import averaged_path, averaging
 from hebbench.model.sections import Phase

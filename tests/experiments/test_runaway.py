@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import hebbench
 from boards import network
 from hebbench.experiments.runaway import find_runaway
+from hebbench.experiments.worked import worked_row
 from oja_boards import oja_board, oja_by_numpy
 
 
@@ -49,3 +52,20 @@ def test_a_formula_that_breaks_without_growing_is_told_apart():
     board.set("synapse.rule", "-eta + 0 * sqrt(w)")
     found = diverge(hebbench.Simulation(board))
     assert (found.sample, found.level) == (3, None)
+
+
+def test_the_guides_case_has_the_figures_that_it_quotes(capsys):
+    guide = (Path(__file__).parents[2] / "docs" / "debugging.md").read_text(encoding="utf-8")
+    names = {}
+    exec(guide.split("```python")[1].split("```")[0], names)
+    sim = names["sim"]
+    push, pull = (term.values[1] for term in worked_row(sim, "oja").terms)
+    edge = float(capsys.readouterr().out.split()[-1].rstrip("."))
+    for words in (
+        f"overflow after sample {sim.reached}",
+        f"goes back to sample {sim.sample}",
+        f"by {push:+.3f}",
+        f"only {-pull:.3f}",
+        f"above about {edge:.1f}",
+    ):
+        assert words in guide

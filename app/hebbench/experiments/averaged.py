@@ -127,16 +127,16 @@ def averaging(simulation: Simulation, key: str) -> Averaging:
 
 def learning_of(moment: Moment, key: str) -> Learning:
     """How `key` learns at this moment, or a BoardError that says why it does not."""
-    component = moment.board[key]
+    component, name = moment.board[key], moment.board.label(key)
     if key in moment.program.learnings:
         return moment.program.learnings[key]
     if not isinstance(component, Adaptive) or component.is_fitted:
-        raise BoardError(f"{key} has no learning rule.")
+        raise BoardError(f"{name} has no learning rule.")
     if component.frozen:
-        raise BoardError(f"{key} is frozen, so it does not learn.")
+        raise BoardError(f"{name} is frozen, so it does not learn.")
     if "weights" in moment.program.analysis.sites[key].wired:
-        raise BoardError(f"{key} does not learn while the owner of its weights is frozen.")
-    raise BoardError(f"{key} does not learn by a formula for each weight.")
+        raise BoardError(f"{name} does not learn while the owner of its weights is frozen.")
+    raise BoardError(f"{name} does not learn by a formula for each weight.")
 
 
 def direct_criterion(moment: Moment, key: str) -> str | None:

@@ -143,7 +143,7 @@ def replaced(node: ast.expr, parts: Mapping[str, ast.expr]) -> ast.expr:
 
 def number_text(number: float, digits: int = 4) -> str:
     """With a true minus sign, and none on a zero."""
-    return f"{number + 0.0:.{digits}g}".replace("e+", "e").replace("-", "−")
+    return re.sub(r"e\+?(-?)0?", r"e\1", f"{number + 0.0:.{digits}g}").replace("-", "−")
 
 
 def plain(node: ast.expr, symbol: Callable[[str], str], times: str = " ") -> str:

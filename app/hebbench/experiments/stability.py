@@ -19,9 +19,10 @@ from .averaged import direct_criterion, learning_of
 from .formulas import additive_terms, plain
 
 _TRIAL_SAMPLES = (200, 20_000)
-_TRIAL_NUMBERS = 2e7  # samples times the size of the state
+_TRIAL_NUMBERS = 1.5e7  # samples times the size of the state
 _BLOWN_UP = 1e6  # times the size that the weights start with, or 1
-_STEPS_TRIED = (1e-12, 1e4)
+_STEPS_TRIED = (1e-9, 2e4)
+_CLIMB = 10**0.1
 _PRECISION = 1.03
 
 
@@ -125,17 +126,20 @@ def _measured(
             return False
         return _largest_weight(trial.now) < bound
 
-    # Climb from below, since a saturating network can survive steps far beyond its first edge.
-    good, bad = _STEPS_TRIED
-    if not survives(good):
+    def first_failure(step: float, ratio: float) -> float:
+        while step <= most_step and survives(step):
+            step *= ratio
+        return step
+
+    # Climb from below: some steps beyond the first edge survive by luck, or by saturating.
+    least_step, most_step = _STEPS_TRIED
+    rough = first_failure(least_step, 10)
+    if rough == least_step:
         return StepLimits((), "Trial runs blew up at every step size tried.")
-    for step in (10.0**power for power in range(-6, 5)):
-        if not survives(step):
-            bad = step
-            break
-        good = step
-    else:
-        return StepLimits((), f"No trial run blew up, at steps of up to {bad:,.0f}.")
+    if rough > most_step:
+        return StepLimits((), f"No trial run blew up, at steps of up to {rough / 10:,.0f}.")
+    bad = min(rough, first_failure(rough / 10 * _CLIMB, _CLIMB))
+    good = bad / _CLIMB
     while bad / good > _PRECISION:
         middle = math.sqrt(good * bad)
         good, bad = (middle, bad) if survives(middle) else (good, middle)

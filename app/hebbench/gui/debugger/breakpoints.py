@@ -15,7 +15,7 @@ from hebbench_components.core.expressions import parse
 from ..session import Session
 from ..tasks import Task
 from ..text import label, tooltip
-from .chooser import chosen_weight, has_biases, shape_of
+from .chooser import angle_to_axis, chosen_weight
 from .listing import Listing, Row, evaluate, explained
 from .parts import Line, say
 from .timeline import typed_sample
@@ -70,9 +70,8 @@ class Breakpoints(Listing):
             yield f"{who} grows past length 10", f"norm({name}) > 10"
             yield f"{who} jumps by over 0.5", f"norm({name} - previous({name})) > 0.5"
             yield "The chosen weight changes sign", f"{one} * previous({one}) < 0"
-            if not has_biases(moment, key) and shape_of(moment, key)[1] > 1:
-                near = f"angle({name}[0], eigenvector({key}, 1)) < 1"
-                yield f"{who} comes within 1° of the first eigenvector", near
+            if angle := angle_to_axis(moment, key):
+                yield f"{who} comes within 1° of the first eigenvector", f"{angle} < 1"
         for key in analysis.order:
             if analysis.components[key].makes_errors:
                 yield f"The cost at {board.label(key)} falls below 0.001", f"{key}.cost < 0.001"

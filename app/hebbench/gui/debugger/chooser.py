@@ -11,6 +11,8 @@ from hebbench_components.synapses.base import Adaptive
 from ..session import Session, Weight
 from ..text import label
 
+_QUICK_THEORY = 256  # inputs
+
 
 def learners(moment: Moment) -> list[str]:
     """The synapses in running order, and then the axons that have biases."""
@@ -30,6 +32,13 @@ def shape_of(moment: Moment, key: str) -> tuple[int, int]:
 
 def has_biases(moment: Moment, key: str) -> bool:
     return learned_name(moment, key).endswith(".biases")
+
+
+def angle_to_axis(moment: Moment, key: str) -> str:
+    """An expression for the first row's angle to e1; empty where that is pointless or slow."""
+    if has_biases(moment, key) or not 1 < shape_of(moment, key)[1] <= _QUICK_THEORY:
+        return ""
+    return f"angle({key}.weights[0], eigenvector({key}, 1))"
 
 
 def first_weight(moment: Moment, key: str) -> Weight:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
-from PySide6.QtGui import QColor, QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtGui import QColor, QGuiApplication, QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
     QHBoxLayout,
@@ -234,6 +234,11 @@ class Trajectory(Follower):
         self._loading.done.connect(show)
         self._loading.failed.connect(lambda words: show(np.empty((0, 0)), words))
         self._loading.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if self._loading:
+            self._loading.cancel()
 
     def _follow(self) -> None:
         """Keep the present sample's row current, unless a seek is still on its way."""

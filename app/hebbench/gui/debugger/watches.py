@@ -14,7 +14,7 @@ from hebbench_components.core.expressions import parse
 
 from ..session import Session
 from ..text import tooltip
-from .chooser import chosen_weight, has_biases, shape_of
+from .chooser import angle_to_axis, chosen_weight, has_biases
 from .listing import Listing, Row, evaluate, explained
 from .parts import Line, say, value_text
 
@@ -83,9 +83,8 @@ class Watches(Listing):
                 yield f"{who}: output", f"{key}.output"
                 yield f"{who}: step size in use", f"{key}.step_size"
                 yield f"{who}: η|x|²", f"{key}.step_size * norm({key}.input)**2"
-                if shape_of(moment, key)[1] > 1:
-                    angle = f"angle({name}[0], eigenvector({key}, 1))"
-                    yield f"{who}: angle to the first eigenvector", angle
+            if angle := angle_to_axis(moment, key):
+                yield f"{who}: angle to the first eigenvector", angle
         for key in analysis.order:
             if analysis.components[key].makes_errors:
                 yield f"{board.label(key)}: cost", f"{key}.cost"
