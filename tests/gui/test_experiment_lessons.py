@@ -71,7 +71,10 @@ def test_the_swarm_splits():
 
 
 def test_all_find_the_subspace_and_two_its_axes():
-    sanger, apex, auto = medians(study("pca-race", "To the subspace", 9), 14_000, 15_000)
+    race = study("pca-race", "To the subspace", 9)
+    sanger, apex, auto = medians(race, 3000, 4000)
+    assert sanger == pytest.approx(apex, rel=0.3) and auto > max(sanger, apex)
+    sanger, apex, auto = medians(race, 14_000, 15_000)
     assert auto < min(sanger, apex) and max(sanger, apex) < 3
     race = study("pca-race", "To the axes", 9)
     sanger, apex, auto = medians(race, 2000, 4000)

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import shiboken6
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
@@ -290,3 +291,16 @@ def test_a_faulty_saved_experiment_says_why(experiment, expected, panel, study):
     assert study(oja_board(), experiment) is None and expected in panel.message.text()
     panel.bar.settings.click()
     assert panel.form.isVisible()
+
+
+def test_commands_go_to_the_panel_of_a_presentation_while_it_lasts(panel, study, session, qtbot):
+    panel.hide()
+    study(oja_board(), steps(0.01))
+    second = ExperimentsPanel(session)
+    second.show()
+    with qtbot.waitSignal(second.wanted), qtbot.assertNotEmitted(panel.wanted):
+        session.commands["run_experiment"].trigger()
+    shiboken6.delete(second)
+    session.commands["run_experiment"].trigger()
+    session.set("oja.momentum", 0.1)
+    assert study().outcomes == (1, 0, 1)

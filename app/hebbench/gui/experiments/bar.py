@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -70,6 +70,7 @@ class Bar(QWidget):
     def _dress(self) -> None:
         for button, icon in self._icons.items():
             button.setIcon(theme.icon(icon))
+            button.setIconSize(QSize(16, 16) * theme.current().scale)
         self.run.setMinimumWidth(self.fontMetrics().horizontalAdvance("Run again") + 26)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -10,7 +10,7 @@ from ..probes.sheet import Sheet
 from .quantities import Quantity
 from .studies import CurveStudy, Member, Series
 from .swarm import draw_swarm
-from .view import Spot, StudyView, clipped, nearest
+from .view import Spot, StudyView, clipped, nearest, shortened
 
 _MEMBERS_DRAWN = 6
 _REACH = 30  # pixels from the pointer to a run
@@ -68,7 +68,7 @@ class CurvesView(StudyView):
         return Chart(
             lines,
             quantity.levels,
-            y_label=quantity.title,
+            y_label=shortened(quantity.title),
             y_log=quantity.log,
             samples=(0, times[-1]),
             keys=[band_key] if first and self.study.experiment.seeds > 1 else [],

@@ -18,9 +18,11 @@ from hebbench.model.board import Breadboard
 from hebbench.model.sections import Experiment
 from hebbench_components.core import BoardError, Floats
 
+from ..probes.axes import extent
 from .studies import Member, Study, Table
 
 _MOST_ROWS_WITH_LIMITS = 12
+_MOST_LINEAR_RATIO = 1e6
 
 
 def is_numeric(values: Sequence[Any]) -> bool:
@@ -79,6 +81,12 @@ class GridStudy(Study):
     @property
     def label(self) -> str:
         return f"{self.name}, largest entry" if self._several else self.name
+
+    @property
+    def log(self) -> bool:
+        """As asked, or where a linear axis would flatten all but the largest figure."""
+        low, high = extent([self.band.median]) or (1.0, 1.0)
+        return self.experiment.log or 0 < low < high / _MOST_LINEAR_RATIO
 
     @property
     def outcomes(self) -> tuple[int, int, int]:

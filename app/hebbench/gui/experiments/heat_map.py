@@ -51,7 +51,7 @@ class HeatMap(GridView):
 
     def paint(self, sheet: Sheet, box: QRectF) -> None:
         study, median = self.study, self.study.band.median
-        shades = Shades(sheet, median, study.experiment.log)
+        shades = Shades(sheet, median, study.log)
         lost = study.diverged.sum(axis=2) / np.maximum(study.finished.sum(axis=2), 1)
         limits = self._limit_lines()
         keys = [Key(name, "text", "dashed" if k else "line") for k, name in enumerate(limits)]

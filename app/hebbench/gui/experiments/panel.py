@@ -1,7 +1,5 @@
 """The Experiments tab: choose one of the board's experiments, set it up, run it and export it."""
 
-import functools
-
 import msgspec
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
@@ -18,17 +16,17 @@ from ..session import Session
 from ..tasks import Task
 from ..text import label
 from .bar import Bar, Status
+from .commands import EXPORTS, ExperimentCommands
 from .form import Form
 from .results import Results
 from .running import Attempt, Laboratory
 from .studies import Member
-from .welcome import KINDS, Welcome
+from .welcome import Welcome
 
 _QUICK_SECONDS = 3.0  # an experiment that took less follows the board by itself
 _SETTLE_MILLISECONDS = 300
 _FORM_WIDTH = 240
 _FIGURE = QSize(820, 400)
-_EXPORTS = {".csv": "CSV table", ".png": "PNG picture", ".svg": "SVG drawing"}
 
 
 class ExperimentsPanel(QWidget):
@@ -41,12 +39,8 @@ class ExperimentsPanel(QWidget):
         self.laboratory = Laboratory(session, self)
         self.results: Results | None = None
         self.welcome, self.form, self.status = Welcome(), Form(), Status()
-        self._add_commands()
-        commands = session.commands
-        self.bar = Bar(
-            [commands[f"new_{kind}"] for kind in KINDS],
-            [commands[f"export_experiment{suffix}"] for suffix in _EXPORTS],
-        )
+        self._commands = ExperimentCommands.serving(session, self)
+        self.bar = Bar(self._commands.additions, self._commands.exports)
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stage = QStackedWidget()
@@ -91,24 +85,6 @@ class ExperimentsPanel(QWidget):
 
     def _fit_form(self) -> None:
         self.form.setFixedWidth(round(_FORM_WIDTH * theme.current().scale))
-
-    def _add_commands(self) -> None:
-        add = functools.partial(self._session.commands.add, menu="Run", group=8)
-        add(
-            "run_experiment",
-            "Run the experiment",
-            self.start,
-            keys=["Ctrl+E"],
-            icon="flask-conical",
-        )
-        add("cancel_experiment", "Cancel the experiment", self.laboratory.cancel)
-        for kind, (title, _) in KINDS.items():
-            add(f"new_{kind}", f"New {kind}: {title.lower()}", functools.partial(self.add, kind))
-        for suffix, name in _EXPORTS.items():
-            export = functools.partial(self._export, suffix)
-            add(
-                f"export_experiment{suffix}", f"Experiment as a {name}…", export, menu="File/Export"
-            )
 
     # Which experiment
 
@@ -221,7 +197,7 @@ class ExperimentsPanel(QWidget):
         self._show_attempt()
 
     def _show_attempt(self) -> None:
-        attempt, commands = self._attempt, self._session.commands
+        attempt = self._attempt
         running = attempt is not None and attempt is self.laboratory.running
         study, shown = attempt and attempt.study, self.results and self.results.study
         # While it starts again, the last picture stays until there is a new one.
@@ -236,9 +212,7 @@ class ExperimentsPanel(QWidget):
             or ("Running…" if running or not attempt else "Cancelled before any run had finished.")
         )
         self.bar.show_progress(running, study.outcomes if study else None)
-        commands["cancel_experiment"].setEnabled(running)
-        for suffix in _EXPORTS:
-            commands[f"export_experiment{suffix}"].setEnabled(self.results is not None)
+        self._commands.update()
         self._say_status()
 
     def _show_results(self, results: Results | None) -> None:
@@ -270,13 +244,13 @@ class ExperimentsPanel(QWidget):
             runs = f"{total:,} run{'s' * (total != 1)} of {experiment.samples:,} samples"
             self.status.say(f"{runs} in {attempt.seconds:.2f} s{lost}. {self.results.view.hint}")
 
-    def _export(self, suffix: str) -> None:
+    def export(self, suffix: str) -> None:
         from ..window.documents import ask_where  # the window is built from this package
 
         results, session = self.results, self._session
         if not results:
             return
-        if not (path := ask_where(self, session, "Export", _EXPORTS[suffix], suffix)):
+        if not (path := ask_where(self, session, "Export", EXPORTS[suffix], suffix)):
             return
         if suffix == ".csv":
             task = Task(self, lambda _: write_table(path, *results.study.table()))

@@ -11,7 +11,7 @@ from ..probes.figures import brief
 from ..probes.sheet import Colour, Sheet
 from .grids import Axis, GridStudy
 from .studies import Member
-from .view import Spot, StudyView, clipped, nearest, spelt
+from .view import Spot, StudyView, clipped, nearest, shortened, spelt
 
 _MOST_DOTS = 4000
 _REACH = 30  # pixels from the pointer to a run
@@ -93,12 +93,12 @@ class SweepCurves(GridView):
         keys = [Key(name, row) for row, name in enumerate(names or ["median"])]
         keys += [Key("one run", sheet.faded(0 if rows == 1 else "muted", 0.6), "dot")]
         keys += [Key("diverged (×)", "bad", "box")] if lost else []
-        log = study.experiment.log
+        log = study.log
         ends = extent([band.low, band.high], log)
         y = Scale(ends, log=log, margin=0.08)
         y.high += 0.07 * rows * (y.high - y.low) * lost  # room for the crosses
         x = Sizes(across) if across.numeric else Cells(across)
-        axes = Axes(x, y, across.target, study.label)
+        axes = Axes(x, y, across.target, shortened(study.label))
         area = axes.draw(sheet, draw_legend(sheet, box, keys))
         places = axes.x.at(across.places)
         with clipped(sheet, area):
@@ -148,7 +148,10 @@ class SweepCurves(GridView):
             inset = (place % 6 * 1.2 + 2) * sheet.line_height
             if area.left() <= x <= area.right():
                 sheet.rule(QLineF(x, area.top(), x, area.bottom()), colour, 1.4, dashed=True)
-                x += np.sign(area.center().x() - x) * (sheet.width(name, 12, True) / 2 + 6)
+                room = sheet.width(name, 12, True) + 12
+                # The lower of two limits is named on its left, so that no name crosses a line.
+                right = x + room < area.right() if place % 2 else x - room < area.left()
+                x += room / 2 if right else -room / 2
                 height = area.top() + inset
             else:
                 name = f"{name} →" if x > area.right() else f"← {name}"

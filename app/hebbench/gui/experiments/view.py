@@ -16,6 +16,7 @@ from ..probes.plotting import Plot
 from ..probes.sheet import Sheet
 from .studies import Member
 
+_LONGEST_LABEL = 38
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -103,6 +104,11 @@ def nearest(distances: Floats) -> tuple[float, tuple[int, ...]]:
     known = np.where(np.isnan(distances), np.inf, distances)
     index = np.unravel_index(known.argmin(), known.shape)
     return float(known[index]), tuple(map(int, index))
+
+
+def shortened(label: str) -> str:
+    """So that an axis still has room for its power of ten."""
+    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
 
 
 def spelt(value: object, digits: int = 4) -> str:

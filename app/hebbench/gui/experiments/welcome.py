@@ -10,7 +10,7 @@ from ..text import label
 KINDS: dict[Kind, tuple[str, str]] = {
     "ensemble": (
         "Run many seeds",
-        "Is this run typical? See the median and the spread of every scope, and the swarm of "
+        "Is this run typical? See the median and the spread of the scopes, and the swarm of "
         "weights.",
     ),
     "sweep": (
