@@ -80,6 +80,8 @@ class Form(QScrollArea):
         self.measure.setToolTip(tooltip(f"{experiment.measure}\n{_MEASURE_HELP}".strip()))
         for line in (self.title, self.formula):
             line.setCursorPosition(0)
+        # One new measure could not replace those that racers have of their own.
+        self.measure.setEnabled(not any(racer.measure for racer in experiment.racers))
         self.log.setChecked(experiment.log)
         self.seeds.setValue(min(experiment.seeds, MAX_RUNS))
         self.samples.setValue(min(experiment.samples, _MOST_SAMPLES))
