@@ -35,9 +35,10 @@ def test_the_listing_is_what_the_files_hold():
         assert listing.lesson == msgspec.structs.replace(board.lesson, steps=())
 
 
-def test_no_picture_is_left_from_a_lesson_that_has_gone():
-    pictures = hebbench_resources.gallery_picture("6.5").parent.glob("*.png")
-    assert "6.5" in (ids := {picture.stem for picture in pictures}) and ids <= set(course())
+@pytest.mark.parametrize("dark", [False, True])
+def test_each_picture_belongs_to_a_lesson(dark):
+    pictures = hebbench_resources.gallery_picture("6.5", dark=dark).parent.glob("*.png")
+    assert {"6.5"} <= {picture.stem for picture in pictures} <= set(course())
 
 
 @pytest.mark.parametrize("width", [700, 1366, 2400])

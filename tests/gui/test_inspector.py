@@ -9,6 +9,7 @@ import hebbench
 from boards import network
 from hebbench.gui.panels import Inspector
 from hebbench.gui.panels.editors import typed_number
+from hebbench.model.reading import board_from_text
 from hebbench_components import component_types
 from panel_driving import LEFT, PLAIN, button, click, drag, shown, type_over, words
 
@@ -258,3 +259,10 @@ def test_the_boards_own_settings_and_phases(inspect, session):
     assert fields["set"].editor.lines.toPlainText().strip() == "synapse.frozen = true"
     click(page.phases[0].remove)
     assert session.board.phases == ()
+
+
+def test_a_strangers_odd_values_and_unknown_blocks_can_be_shown(inspect, session):
+    text = f'format = 1\nseed = -{10**18}\npace = inf\n[components.odd]\ntype = "<b>New</b>"\n'
+    page = inspect(board_from_text(text), None)
+    assert page.fields["pace"].editor.line.text() == "inf"
+    assert "<b>New</b>" in words(inspect(key="odd"))

@@ -153,9 +153,9 @@ def test_a_lesson_cannot_name_other_commands(pane, session):
     assert not button(pane, "Save").isEnabled()
 
 
-def test_presenting_shows_only_title_controls_and_claims(pane, session, qtbot):
+def test_presenting_shows_only_controls_and_claims(pane, session, qtbot):
     bare = shown(qtbot, LessonPane(session, controls_only=True))
-    assert "<b>Oja</b>" in words(bare)
+    assert "<b>Oja</b>" in words(pane) and "Oja" not in words(bare)
     assert [text.text for text in bare.findChildren(RichText)] == [c.text for c in lesson().claims]
     type_over(bare.fields[0].editor.line, "0.3")
     assert pane.fields[0].editor.line.text() == "0.3"

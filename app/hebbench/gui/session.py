@@ -173,7 +173,10 @@ class Session(QObject):
         """
         self.update({target: value}, playful=playful)
 
-    def update(self, changes: Mapping[str, Any], *, playful: bool = False) -> None:
+    def update(
+        self, changes: Mapping[str, Any], *, playful: bool = False, made: Breadboard | None = None
+    ) -> None:
+        """`made` is the board with these changes, if a task has prepared its data already."""
         moment = self.frame.moment if self.up_to_date or self.frame.reached else None
         live = moment is not None and (self.frame.reached > 0 or bool(self.frame.edits))
         on_board = {
@@ -181,7 +184,7 @@ class Session(QObject):
             for t, v in changes.items()
             if not is_state(t) or (not live and self.board.has_parameter(t))
         }
-        board = self.board.updated(on_board)
+        board = made or self.board.updated(on_board)
         in_run = [t for t in changes if t.partition(".")[0] not in board.probes]
         if in_run:
             board.update({t: v for t, v in self._rewound().items() if t not in changes})

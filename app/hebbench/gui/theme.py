@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
@@ -118,7 +119,9 @@ def apply(choice: str | None = None, scale: float | None = None) -> None:
     font.setPointSizeF(_themes.base_points * theme.scale)
     application.setFont(font)
     application.setPalette(_palette(theme))
-    application.setStyleSheet(_STYLE.format_map(vars(theme)))
+    tick = (Path(hebbench_resources.__file__).parent / "icons" / "check.svg").as_posix()
+    style = _STYLE + _DARK_STYLE * theme.dark
+    application.setStyleSheet(style.format(**vars(theme), tick=tick))
     changed.emit()
 
 
@@ -185,12 +188,6 @@ QPushButton:checked, QPushButton[role="primary"] {{
     background: {accent}; border-color: {accent}; color: {on_accent};
 }}
 QPushButton:disabled {{ background: {window}; border-color: {border}; color: {muted}; }}
-QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked,
-QTableView::indicator:unchecked {{
-    width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 2px; background: {surface};
-}}
-QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
-QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {border}; }}
 QTabBar::tab {{
     background: transparent; color: {muted}; padding: 5px 11px;
@@ -209,4 +206,16 @@ QScrollBar::handle:horizontal {{ min-width: 24px; }}
 QScrollBar::handle:hover {{ background: {muted}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+"""
+# Fusion's own boxes and dots all but vanish on a dark page.
+_DARK_STYLE = """
+QCheckBox::indicator, QRadioButton::indicator, QTableView::indicator {{
+    width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 2px; background: {surface};
+}}
+QRadioButton::indicator {{ border-radius: 7px; }}
+QCheckBox::indicator:checked, QTableView::indicator:checked {{ image: url("{tick}"); }}
+QCheckBox::indicator:checked, QRadioButton::indicator:checked, QTableView::indicator:checked {{
+    background: {accent}; border-color: {accent};
+}}
+QCheckBox::indicator:focus, QRadioButton::indicator:focus {{ border-color: {text}; }}
 """

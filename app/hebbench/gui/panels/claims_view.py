@@ -106,7 +106,8 @@ class ClaimsView(QFrame):
         self.tally = label(role="muted")
         self.check_all = IconButton("check", "Check every claim now", self.verdicts.judge_all)
         self.eye = IconButton("eye-off", "Hide the claims", self.toggle)
-        self._latest: ClaimRow | None = None
+        self._latest: ClaimRow | None = None  # the one to bring into view
+        self._variant = ""
         self._settled = QTimer(self, singleShot=True, interval=30)
         self._settled.timeout.connect(self._fit)
         top = row(self._fold, self.tally, None, self.check_all, self.eye, spacing=2)
@@ -159,7 +160,11 @@ class ClaimsView(QFrame):
         waiting = [each for each in self.rows if each.state == "waiting"]
         for each in self.rows:
             each.refresh()
-        self._latest = next((r for r in reversed(waiting) if r.state != "waiting"), self._latest)
+        self._latest = next((r for r in waiting if r.state != "waiting"), self._latest)
+        if (variant := self._session.board.trying.variant) != self._variant:
+            self._variant = variant
+            cues = ((each, self.verdicts.cue(each.claim)) for each in self.rows)
+            self._latest = next((r for r, cue in cues if cue and cue.variant == variant), None)
         states = [each.state for each in self.rows]
         counts = [f"{states.count('holds')} of {len(states)} met"] if states else []
         counts += [f"{failed} failed"] if (failed := states.count("fails")) else []

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QIcon, QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QDialog, QPushButton, QWidget
 
 from hebbench_components.core import Floats
@@ -88,7 +88,11 @@ class DrawingDialog(QDialog):
         pen = button(name, lambda: setattr(self.pad, "ink", ink))
         pen.setCheckable(True)
         if ink is not None:
-            pen.setIcon(theme.icon("circle-dot", theme.current().colour(ink)))
+            colours, icon = theme.current(), QIcon()
+            inks = {QIcon.State.Off: colours.colour(ink), QIcon.State.On: colours.on_accent}
+            for state, colour in inks.items():
+                icon.addPixmap(theme.icon("circle-dot", colour).pixmap(48), state=state)
+            pen.setIcon(icon)
         return pen
 
     def _count_points(self) -> None:

@@ -176,17 +176,20 @@ class ParameterField(Field):
             session.set(self.target, value, playful=self._playful)
 
     def _set_once_read(self, trial: Breadboard, value: Any) -> None:
-        """The file may be large: it is read on a thread, into the store that the boards share."""
+        """The file may be large: it is read and its rows are prepared on a thread."""
+        before, opening = self._session.board, self._opening
         session, target, playful, key = self._session, self.target, self._playful, self._key
 
         def read(task: Task) -> None:
             source = trial[key]
             if isinstance(source, FileSource) and source.path:
                 trial.file_rows(source, task.report)
+            trial.analysis()
 
         def finish() -> None:
-            if session.board.data_files is trial.data_files and session.board.has_parameter(target):
-                session.set(target, value, playful=playful)
+            if session.openings == opening and session.board.has_parameter(target):
+                made = trial if session.board is before else None
+                session.update({target: value}, playful=playful, made=made)
 
         if self._reading:
             self._reading.cancel()

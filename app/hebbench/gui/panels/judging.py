@@ -10,7 +10,7 @@ from hebbench.engine.simulation import Simulation
 from hebbench.experiments.claims import Judge, Verdict, due
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Claim, Edit
-from hebbench_components.core import BoardError, Diverged
+from hebbench_components.core import BoardError, Diverged, Probe
 
 from ..session import Session
 from ..tasks import Task
@@ -33,9 +33,16 @@ def cues(board: Breadboard, claim: Claim) -> list[Cue]:
 
 
 def _network(board: Breadboard) -> object:
-    parts = {key: part for key, part in board.components.items() if key not in board.probes}
+    parts = {key: part for key, part in board.components.items() if not isinstance(part, Probe)}
     wires = [wire for wire in board.wires if wire.target in parts]
     return parts, wires, board.seed, [(phase.at, list(phase.set)) for phase in board.phases]
+
+
+def _as_authored(board: Breadboard, variant: str) -> object:
+    try:
+        return _network(board.in_variant(variant))
+    except BoardError:
+        return _network(board)
 
 
 class Verdicts(QObject):
@@ -115,10 +122,9 @@ class Verdicts(QObject):
 
     def _follow_board(self, board: Breadboard) -> None:
         old, self._board = self._board, board
-        try:
-            authored = _network(board.in_variant("")) if board.claims else ()
-        except BoardError:
-            authored = _network(board)
+        if board.claims != self._opened.claims:
+            self._opened = board  # the claims were written for the board as it now is
+        authored = _as_authored(board, "") if board.claims else ()
         is_rewritten = board.claims is not old.claims or board.measures != old.measures
         is_rewritten |= [*map(id, board.variants.values())] != [*map(id, old.variants.values())]
         if is_rewritten or self._authored is None:
@@ -147,17 +153,12 @@ class Verdicts(QObject):
             held.difference_update(claims)
 
     def _is_tampered_with(self, claim: Claim) -> bool:
-        session, cue = self._session, self.cue(claim)
-        variant, opened = session.board.trying.variant, self._opened
-        if not cue or cue.variant != variant or variant not in ("", *opened.variants):
+        board, cue = self._session.board, self.cue(claim)
+        if not cue or cue.variant != board.trying.variant:
             return False
-        late = {
-            target for edit in session.frame.edits if edit.at >= cue.sample for target in edit.set
-        }
-        is_edited = any(edit.at < cue.sample for edit in session.frame.edits)
-        return is_edited or (
-            not late and _network(session.board) != _network(opened.in_variant(variant))
-        )
+        if edits := self._session.frame.edits:
+            return edits[0].at < cue.sample
+        return _network(board) != _as_authored(self._opened, cue.variant)
 
     def _judge(self, claims: list[Claim]) -> None:
         board, forking = self._session.board.copy(), self._session.call(Simulation.fork)

@@ -89,7 +89,7 @@ class Words(QLabel):
             self.style().polish(self)
 
     def _fit_font(self) -> None:
-        self.setFont(sized_font(self._size))
+        self.setFont(sized_font(self._size, bold=self.property("role") == "heading"))
 
 
 def sized_font(size: float, *, bold: bool = False) -> QFont:

@@ -35,7 +35,7 @@ from .layouts import (
 from .lesson_editor import LessonEditor
 from .step_size import parameter_field
 
-_CLAIMS_SHARE = 0.36  # of the pane's height, at most
+_CLAIMS_SHARE = 0.25  # of the pane's height, at most
 
 
 def has_lesson(board: Breadboard) -> bool:
@@ -43,7 +43,7 @@ def has_lesson(board: Breadboard) -> bool:
 
 
 class LessonPane(QWidget):
-    """`controls_only` leaves out the words, for a presentation."""
+    """`controls_only` leaves out the title and the words, for a presentation."""
 
     open_lesson = Signal(str)
 
@@ -113,7 +113,7 @@ class LessonPane(QWidget):
         self._follow_board()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        share = 0.5 if self._controls_only else _CLAIMS_SHARE
+        share = 0.45 if self._controls_only else _CLAIMS_SHARE
         self._claims_holder.setMaximumHeight(round(self.height() * share))
 
     def _greet_board(self) -> None:
@@ -155,10 +155,10 @@ class LessonPane(QWidget):
         title = Words(board.title or "Untitled", "heading", size=1.25)
         parts: list[Part]
         if self._controls_only:
-            parts = [title]
+            parts = []
         elif has_lesson(board):
             text = RichText(lesson.text or lesson.summary)
-            parts = [column(self._header(board), title, spacing=0), text]
+            parts = [self._header(board, title), text]
         else:
             about = "A lesson puts words, sliders and claims that check themselves beside a board."
             self.start = button("Start a lesson", self.edit, "primary")
@@ -171,17 +171,22 @@ class LessonPane(QWidget):
             self.next.setToolTip(tooltip(f"Next: {course()[following].title}"))
         self._scroller.hold(column(*parts, None, margin=9))
 
-    def _header(self, board: Breadboard) -> Part:
+    def _header(self, board: Breadboard, title: Words) -> Part:
         lesson = board.lesson
         self.previous = IconButton("chevron-left", "Previous lesson", lambda: self._turn(-1))
         self.next = IconButton("chevron-right", "Next lesson", lambda: self._turn(1))
         self.pencil = IconButton("pencil", "Edit the lesson", self.edit)
         self.previous.setEnabled(bool(self._neighbour(-1)))
         self.next.setEnabled(bool(self._neighbour(1)))
+        if lesson.id not in course() and not lesson.section:
+            return row(title, self.pencil)
         number = f"Example {lesson.id}" if lesson.id[:1].isdigit() else ""
         section = f"§{lesson.section}" if lesson.section[:1].isdigit() else lesson.section
-        place = hint(" · ".join(filter(None, (number, section))) or " ")
-        return row(place, self.pencil, self.previous, self.next, spacing=0)
+        group = course()[lesson.id].group if lesson.id in course() and not section else ""
+        place = hint(" · ".join(filter(None, (number, section, group))))
+        return column(
+            row(place, self.pencil, self.previous, self.next, spacing=0), title, spacing=0
+        )
 
     def _step(self, number: int, step: Step) -> QWidget | None:
         controls: list[Part] = [self._control(target) for target in step.controls]
@@ -206,8 +211,8 @@ class LessonPane(QWidget):
         owners = Counter(name for part in board.components.values() for name in part.parameters)
         is_plain = owners[setting] == 1 and setting in ("step_size", "frozen", "momentum", "batch")
         name = setting.replace("_", " ")
-        name = name if is_plain else f"{board.label(key)} {name}"
-        field = parameter_field(self._session, target, name[:1].upper() + name[1:], playful=True)
+        name = name.capitalize() if is_plain else f"{board.label(key)}: {name}"
+        field = parameter_field(self._session, target, name, playful=True)
         self.fields.append(field)
         return field
 

@@ -167,6 +167,7 @@ class Preview(QDialog):
     def _fail(self, message: str) -> None:
         self.progress.hide()
         self.status.say(message)
+        self.add.setEnabled(bool(self.table and self.outcome.dataset and not self.outcome.obstacle))
         if not self.table:
             self.summary.say("It could not be read.")
 

@@ -13,6 +13,7 @@ from hebbench_components.core import Integer, Number
 from .. import theme
 
 _PER_DECADE = 100
+_FARTHEST = 1e300
 _MOST_NOTCHES = 10**9  # Qt counts in 32 bits
 
 
@@ -41,13 +42,14 @@ class ValueSlider(QSlider):
 
     def show_value(self, value: float) -> None:
         """The range grows to take in a value beyond it, and stays grown."""
+        value = max(-_FARTHEST, min(value, _FARTHEST))
         self._sign = math.copysign(1, value) if value else self._sign
         if self.isSliderDown():
             return
         shown = (abs(value) or self._ends[0]) if self._is_log else value
         low, high = self._ends = min(self._ends[0], shown), max(self._ends[1], shown)
         if self._is_whole:
-            self._notch = max(1, math.ceil(high / _MOST_NOTCHES))
+            self._notch = max(1, math.ceil(max(high, -low) / _MOST_NOTCHES))
         elif not self._is_log:
             self._notch = 10.0 ** math.floor(math.log10(max(high / 80 - low / 80, 1e-300)))
         self._showing = True
