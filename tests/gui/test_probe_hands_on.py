@@ -157,7 +157,7 @@ def test_weights_are_typed_over_and_zeroed(qtbot, session):
 def test_painting_shows_the_networks_answer_and_leaves_the_run_alone(qtbot, session):
     settings = {"subset": "ten", "normalize": "center"}
     board = network("SangerSynapse", 4, source="Digits", source_settings=settings)
-    probed(board, "ImageViewer", "input", add_mean=True)
+    probed(board, "ImageViewer", expression="seen = input", add_mean=True)
     probed(board, "BarChart", "output", key="bars")
     grid = shown(qtbot, session, board, 200)
     tile, bars = grid.tiles["probe"], grid.tiles["bars"].view

@@ -92,9 +92,6 @@ class Scale:
     def unshifted(self, own: float) -> float:
         return max(-_LARGEST, min(float(shifted(own, self.exponent)), _LARGEST))
 
-    def titled(self, label: str) -> str:
-        return f"{label} (×{power_of_ten(self.exponent)})".strip() if self.exponent else label
-
     def ticks(self, most: float) -> list[tuple[float, str]]:
         """Round places, each as a share of the axis, with its label."""
         low, high = self.low, self.high
@@ -179,6 +176,12 @@ def _draw_mark(sheet: Sheet, at: QPointF, key: Key) -> None:
         sheet.rule(QLineF(at - half, at + half), key.colour, 2, key.mark == "dashed")
 
 
+def _title(sheet: Sheet, scale: Scale, label: str, length: float) -> str:
+    """The words give way to the power of ten, without which the numbers would be false."""
+    factor = f" (×{power_of_ten(scale.exponent)})" if scale.exponent else ""
+    return (sheet.shortened(label, length - sheet.width(factor)) + factor).strip()
+
+
 @dataclass
 class Axes:
     """Two scales. `draw` lays them out in a box and sets `area`, where the data goes."""
@@ -188,66 +191,88 @@ class Axes:
     x_label: str = ""
     y_label: str = ""
     equal: bool = False  # widen one range so that a circle is round; exponents must agree
+    gridded: bool = True
     names: Sequence[str] = ()  # labels for x = 0, 1, 2 ..., in place of numbers
 
     def draw(self, sheet: Sheet, box: QRectF) -> QRectF:
         line, x, y = sheet.line_height, self.x, self.y
-        x_label, y_label = x.titled(self.x_label), y.titled(self.y_label)
+        x_titled, y_titled = bool(self.x_label or x.exponent), bool(self.y_label or y.exponent)
         # In a low box, the word for time shares the line of its numbers.
-        inline = x.whole and bool(x_label) and box.height() < 9 * line
-        y.start = round(box.bottom() - line * (1.15 + 0.9 * bool(x_label and not inline)))
+        inline = x.whole and x_titled and box.height() < 9 * line
+        upright = self._upright_room(sheet, box)
+        y.start = round(box.bottom() - (upright or 1.15 * line) - 0.9 * line * (x_titled > inline))
         y.end = min(round(box.top() + line / 3), y.start - 1)
-        y_count = (y.start - y.end) / (1.9 * line)
-        y_ticks = y.ticks(y_count)
+        y_ticks = y.ticks((y.start - y.end) / (1.9 * line))
         widest = max((sheet.width(label) for _, label in y_ticks), default=0)
         if self.equal:  # its ticks depend on the room that they leave
             widest = max(widest, sheet.width("−0.5"))
-        x.start = round(box.left() + line * bool(y_label) + widest + 5)
+        x.start = round(box.left() + line * y_titled + widest + 5)
         x.end = max(round(box.right() - 4 * sheet.scale), x.start + 1)
         self.area = area = QRectF(x.start, y.end, x.end - x.start, y.start - y.end)
         if self.equal:
             self._equalise()
             y_ticks = y.ticks(area.height() / (2.4 * line))
-        x_ticks = self._x_ticks(sheet)
-
-        across = np.floor([x.start + share * area.width() for share, _ in x_ticks]) + 0.5
-        down = np.floor([y.start - share * area.height() for share, _ in y_ticks]) + 0.5
-        sheet.boxes(np.full(len(down), x.start), down - 0.5, area.width(), 1, "grid")
-        if not self.names:
-            sheet.boxes(across - 0.5, y.end, 1, area.height(), "grid")
-        sheet.outline(area)
-        for place, (_, label) in zip(down, y_ticks, strict=True):
-            room = QRectF(
-                box.left() - line, place - line / 2, x.start - 4 - box.left() + line, line
-            )
-            sheet.write(room, label, align=RIGHT)
-        taken = box.left() + sheet.width(x_label) + 3 if inline else -math.inf
-        most = area.width() / len(x_ticks) if self.names and x_ticks else math.inf
-        for place, (_, label) in zip(across, x_ticks, strict=True):
-            width = min(sheet.width(label), most)
-            left = min(place - width / 2, box.right() + 3 - width)
-            if left >= taken or self.names:
-                sheet.write(QRectF(left, y.start + 2, width, line), label)
-                taken = left + width + 3
-        if inline:
-            sheet.write(QRectF(box.left(), y.start + 2, area.width(), line), x_label, align=LEFT)
+        self._draw_y_ticks(sheet, y_ticks)
+        beneath = QRectF(box.left(), y.start + 2, box.width(), upright or line)
+        if self.names:
+            self._draw_names(sheet, beneath, bool(upright))
         else:
-            sheet.write(QRectF(x.start, box.bottom() - line + 1, area.width(), line), x_label)
-        if y_label:
-            tall = sheet.width(y_label) > area.height()
-            top, height = (
-                (box.top(), box.height() - line * inline) if tall else (y.end, area.height())
-            )
-            sheet.write_upwards(QRectF(box.left() - 2, top, line, height), y_label)
+            taken = sheet.width(self.x_label) + 3 if inline else -line
+            self._draw_x_ticks(sheet, beneath.adjusted(taken, 0, 3, 0))
+        sheet.outline(area)
+        if inline:
+            sheet.write(beneath, self.x_label, align=LEFT)
+        elif x_titled:
+            room = QRectF(x.start, box.bottom() - line + 1, area.width(), line)
+            sheet.write(room, _title(sheet, x, self.x_label, room.width()))
+        if y_titled:
+            title = _title(sheet, y, self.y_label, box.height() - line * inline)
+            height = max(area.height(), sheet.width(title))
+            top = y.end if height == area.height() else box.top()
+            sheet.write_upwards(QRectF(box.left() - 2, top, line, height), title)
         return area
+
+    def _draw_y_ticks(self, sheet: Sheet, ticks: list[tuple[float, str]]) -> None:
+        area, line = self.area, sheet.line_height
+        down = np.floor([area.bottom() - share * area.height() for share, _ in ticks])
+        if self.gridded:
+            sheet.boxes(np.full(len(down), area.left()), down, area.width(), 1, "grid")
+        for place, (_, label) in zip(down, ticks, strict=True):
+            sheet.write(QRectF(area.left() - 204, place - line / 2, 200, line), label, align=RIGHT)
+
+    def _draw_x_ticks(self, sheet: Sheet, room: QRectF) -> None:
+        area, ticks, taken = self.area, self._x_ticks(sheet), room.left()
+        across = np.floor([area.left() + share * area.width() for share, _ in ticks])
+        if self.gridded:
+            sheet.boxes(across, area.top(), 1, area.height(), "grid")
+        for place, (_, label) in zip(across, ticks, strict=True):
+            width = sheet.width(label)
+            if (left := min(place - width / 2, room.right() - width)) >= taken:
+                sheet.write(QRectF(left, room.top(), width, room.height()), label)
+                taken = left + width + 3
+
+    def _upright_room(self, sheet: Sheet, box: QRectF) -> float:
+        """The height for names that fit only when turned; 0 if they stay level."""
+        each = (box.width() - 3 * sheet.line_height) / max(len(self.names), 1)
+        if each < 0.7 * sheet.line_height or max(map(len, self.names), default=0) <= 3:
+            return 0.0
+        widest = max(map(sheet.width, self.names))
+        return min(widest + 4, 0.36 * box.height()) if 0.8 * widest > each else 0.0
+
+    def _draw_names(self, sheet: Sheet, room: QRectF, upright: bool) -> None:
+        names, each = self.names, self.area.width() / len(self.names)
+        widest = min(max(sheet.width(names[0]), sheet.width(names[-1])), 40) + 4
+        stride = 1 if upright else int(rounded_up(max(1, widest / each)))
+        for k in range(stride - 1, len(names), stride):
+            width = each * stride
+            cell = QRectF(self.x.at(float(k)) - width / 2, room.top(), width, room.height())
+            if upright:
+                sheet.write_upwards(cell, names[k], align=RIGHT)
+            else:
+                sheet.write(cell, names[k])
 
     def _x_ticks(self, sheet: Sheet) -> list[tuple[float, str]]:
         x, width = self.x, self.area.width()
-        if self.names:
-            widest = min(max(map(sheet.width, (self.names[0], self.names[-1]))), 50) + 4
-            stride = int(rounded_up(max(1, widest * len(self.names) / width)))
-            shown = range(stride - 1, len(self.names), stride)
-            return [((k - x.low) / (x.high - x.low), self.names[k]) for k in shown]
         ticks = x.ticks(width / (2.4 * sheet.line_height))
         widest = max((sheet.width(label) for _, label in ticks), default=0) + 20 * sheet.scale
         if widest * (len(ticks) - 1) > width:

@@ -12,7 +12,7 @@ from hebbench_components.probes.base import SingleProbe
 from ..session import Weight
 from .axes import largest
 from .figures import brief
-from .sheet import Sheet
+from .sheet import Colour, Sheet
 from .subject import is_played, padded, weights_of
 from .view import NOT_PLAYED, Numbers, View
 
@@ -29,19 +29,19 @@ _MOVES = {
 }
 
 
-def signed_colours(sheet: Sheet, shares: Floats) -> Floats:
+def signed_colours(sheet: Sheet, shares: Floats, fault: Colour = "muted") -> Floats:
     """RGB for values from -1 to 1, with the background for 0 and grey for NaN."""
     steps = np.linspace(0, 1, 128)[:, None]
     ground = sheet.rgb("surface")
     negative, positive = (
         ground + steps * (sheet.rgb(c) - ground) for c in ("negative", "positive")
     )
-    return shaded(sheet, (shares + 1) / 2, np.vstack([negative[:0:-1], positive]))
+    return shaded(sheet, (shares + 1) / 2, np.vstack([negative[:0:-1], positive]), fault)
 
 
-def shaded(sheet: Sheet, shares: Floats, ramp: Floats) -> Floats:
+def shaded(sheet: Sheet, shares: Floats, ramp: Floats, fault: Colour = "bad") -> Floats:
     """RGB along a ramp for values from 0 to 1. What is not finite has the colour of a fault."""
-    table = np.vstack([ramp, sheet.rgb("bad")]).astype(np.uint8)
+    table = np.vstack([ramp, sheet.rgb(fault)]).astype(np.uint8)
     places = np.where(np.isfinite(shares), np.rint(shares.clip(0, 1) * (len(ramp) - 1)), len(ramp))
     return np.asarray(table[places.astype(np.intp)])
 

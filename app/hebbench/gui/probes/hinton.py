@@ -63,7 +63,7 @@ class HintonView(CellView[Hinton]):
         limit = f" (full at {brief(full)})" if self.top > 1.02 * full else ""
         keys.append(Key(f"largest {brief(self.top)}{limit}", "muted", "none"))
         if not np.isfinite(self.matrix).all():
-            keys.append(Key("∞ or NaN", "bad", "box"))
+            keys.append(Key("∞ or NaN", "muted", "box"))
         rows, columns = self.matrix.shape
         aside, line = max(95 * sheet.scale, sheet.width(keys[2].name) + 20), sheet.line_height
         if box.width() - aside > box.height() * columns / rows and not self._picture:
@@ -124,7 +124,7 @@ class HintonView(CellView[Hinton]):
         kinds = {
             "positive": finite & (shares > 0),
             "negative": finite & (shares < 0),
-            "bad": ~finite,
+            "muted": ~finite,
         }
         for colour, chosen in kinds.items():
             rows, columns = np.array(np.nonzero(chosen), dtype=float)
@@ -136,7 +136,7 @@ class HintonView(CellView[Hinton]):
 
     def _draw_labels(self, sheet: Sheet, layout: Layout, panel: QRectF) -> None:
         (rows, columns), line = self.matrix.shape, sheet.line_height
-        named = bool(self.column_names) and layout.width >= 14
+        named = bool(self.column_names) and layout.width >= 0.6 * sheet.width(self.column_names[0])
         needed = layout.width if named else sheet.width(str(columns)) + 6
         stride = int(rounded_up(max(1.0, needed / layout.width)))
         for column in range(stride - 1, columns, stride):

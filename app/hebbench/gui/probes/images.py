@@ -195,7 +195,10 @@ class ImageView(View[ImageViewer]):
             frame.moveCenter(QPointF(left + width / 2, top + caption + height / 2))
             boxes.append(frame := QRectF(frame.toRect()))
             few = picture.pixels[:: 1 + rows // 1000, :: 1 + columns // 1000]
-            sheet.pixels(frame, picture.shading.colours(sheet, few))
+            if self.note == NOT_PLAYED:
+                sheet.painter.fillRect(frame, sheet.colour("window"))
+            else:
+                sheet.pixels(frame, picture.shading.colours(sheet, few))
             painted = self.easel.painting and self.easel.painting.key == picture.paintable
             sheet.outline(frame, "accent" if painted else "border")
             if caption:

@@ -102,7 +102,7 @@ class MatrixView(CellView[MatrixViewer]):
         self.page = page = self._lay_out(sheet, box)
         area, line, rows, columns = page.area, sheet.line_height, page.rows, page.columns
         shown = self.matrix[rows.start : rows.stop, columns.start : columns.stop]
-        sheet.pixels(area, signed_colours(sheet, 0.35 * (shown / (self.top or 1.0))))
+        sheet.pixels(area, signed_colours(sheet, 0.35 * (shown / (self.top or 1.0)), "border"))
         cell = page.box((rows.start, columns.start))
         lefts = area.left() + cell.width() * np.arange(len(columns))
         tops = area.top() + cell.height() * np.arange(len(rows))

@@ -163,7 +163,7 @@ def draw_flow(sheet: Sheet, lens: Lens, plane: Plane, rule: Averaging) -> None:
     """Arrows that point the way of the mean update, and are longer where it is faster."""
     area = lens.axes.area
     most = min(_FLOW_NUMBERS / (len(rule.inputs) * plane.size), 600)
-    gap = max(21 * sheet.scale, math.sqrt(area.width() * area.height() / most))
+    gap = max(24 * sheet.scale, math.sqrt(area.width() * area.height() / most))
     across = np.arange(area.left() + area.width() % gap / 2 + gap / 2, area.right(), gap)
     down = np.arange(area.top() + area.height() % gap / 2 + gap / 2, area.bottom(), gap)
     centres = (across[None, :] + 1j * down[:, None]).ravel()
@@ -183,4 +183,4 @@ def draw_flow(sheet: Sheet, lens: Lens, plane: Plane, rule: Averaging) -> None:
         [tips - heading * length, tips - barb * (1 + 0.55j), tips - barb * (1 - 0.55j)]
     )
     tips = np.tile(tips, 3)
-    sheet.segments(tips.real, tips.imag, ends.real, ends.imag, sheet.faded("muted", 0.8))
+    sheet.segments(tips.real, tips.imag, ends.real, ends.imag, sheet.faded("muted", 0.7))

@@ -99,7 +99,7 @@ class Chart:
         keys += [*self.keys, *levels.keys]
         broken = [line.x[bad] for line in self.lines if (bad := ~np.isfinite(line.y)).any()]
         if broken and self.samples:
-            keys.append(Key("∞ or NaN", "bad", "box"))
+            keys.insert(0, Key("∞ or NaN", "bad", "box"))
         axes = self.axes()
         area = axes.draw(sheet, draw_legend(sheet, box, keys).adjusted(0, 0, -levels.margin, 0))
         sheet.painter.save()

@@ -52,7 +52,7 @@ class ScatterData(View[ScatterPlot]):
             else:
                 signals.append(wire)
         if self.probe.expression:
-            signals = [named(self.probe.expression)]
+            signals = subject.signals
         elif len(signals) == 2 and all(self.size_of(s.expression) == (1, 1) for s in signals):
             pair = ", ".join(f"sum({signal.expression})" for signal in signals)
             signals = [Named("\n".join(signal.name for signal in signals), f"[{pair}]")]

@@ -102,7 +102,7 @@ class Scene:
         margin = 0.0 if self.probe.reach else 0.04 * (high - low).max()
         x.low, y.low = (low - margin).tolist()
         x.high, y.high = (high + margin).tolist()
-        return Axes(x, y, *self.labels, equal=True)
+        return Axes(x, y, *self.labels, equal=True, gridded=not (self.flow or self.probe.contours))
 
     def keys(self, sheet: Sheet, framing: Framing) -> list[Key]:
         probe, keys = self.probe, []
@@ -189,6 +189,8 @@ class Scene:
             readings.append(f"|w| = {fixed(math.hypot(*own[0].vector), 3)}")
         if self.update:
             readings.append(self._draw_update(sheet, lens))
+        elif self.probe.update_arrows and own and sheet.live:
+            readings.append("Step to see Δw")
         for place, reading in enumerate(readings):
             top = axes.area.bottom() - 2 - (place + 1) * sheet.line_height
             box = QRectF(axes.area.left() + 3, top, sheet.width(reading) + 2, sheet.line_height)
@@ -229,8 +231,12 @@ class Scene:
         """The terms tip to tail. Returns words that say how much they are magnified."""
         assert self.update
         place, terms = self.update
-        longest = largest([step for _, step in terms])
-        gain = max(1.0, rounded_up(min(0.16 * lens.reach / longest, 1e300))) if longest else 1.0
+        path = np.cumsum([step for _, step in terms], axis=0)
+        longest, area = largest(path), lens.axes.area
+        gain = max(1.0, rounded_up(min(0.3 * lens.reach / longest, 1e300))) if longest else 1.0
+        for _ in range(4):  # smaller, while it would leave the plot
+            if gain > 1 and not all(area.contains(lens.point(p)) for p in place + gain * path):
+                gain = rounded_up(gain / 2.6)
         for k, (_, step) in enumerate(terms):
             start, place = lens.point(place), place + gain * step
             if np.isfinite(place).all():

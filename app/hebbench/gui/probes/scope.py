@@ -182,10 +182,9 @@ class ScopeView(View[Scope]):
             sheet.rule(QLineF(x, area.top(), x, area.bottom()), "text", 1.2)
 
     def numbers(self) -> Numbers:
-        envelopes = [trace.envelope for trace in self.traces]
-        samples = np.unique(np.concatenate([envelope.samples for envelope in envelopes]))
-        header, table = ["sample"], [[int(sample) for sample in samples]]
-        columns: list[list[Any]] = list(table)
+        header = ["sample"]
+        samples = np.unique(np.concatenate([trace.envelope.samples for trace in self.traces]))
+        columns = []
         for names, envelope, _ in self.traces:
             parts = {"": envelope.last}
             if envelope.width > 1:
@@ -194,10 +193,15 @@ class ScopeView(View[Scope]):
                 parts[f", mean{over}"] = envelope.mean
             for channel, name in enumerate(names):
                 for ending, part in parts.items():
-                    known = dict(zip(envelope.samples, part[:, channel].tolist(), strict=True))
                     header.append((f"|{name}|" if self.probe.log else name) + ending)
-                    columns.append([known.get(sample) for sample in samples])
-        return Numbers(header, zip(*columns, strict=True))
+                    columns.append((envelope, part[:, channel]))
+
+        def rows() -> Iterator[tuple[object, ...]]:
+            known = [dict(zip(e.samples.tolist(), v.tolist(), strict=True)) for e, v in columns]
+            for sample in samples.tolist():
+                yield int(sample), *(column.get(sample) for column in known)
+
+        return Numbers(header, rows())
 
     # The mouse and the keys
 

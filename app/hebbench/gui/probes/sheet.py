@@ -126,6 +126,12 @@ class Sheet:
     def width(self, text: str, size: float = 11, bold: bool = False) -> float:
         return _width(self._family, max(1, round(size * self.scale)), bold, text)
 
+    def shortened(self, text: str, room: float, size: float = 11, bold: bool = False) -> str:
+        if self.width(text, size, bold) <= room + 1:
+            return text
+        metrics = _font(self._family, max(1, round(size * self.scale)), bold)[1]
+        return metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+
     def write(
         self,
         box: QRectF,
@@ -136,10 +142,8 @@ class Sheet:
         bold: bool = False,
     ) -> None:
         """One line, shortened if the box is too narrow."""
-        font, metrics = _font(self._family, max(1, round(size * self.scale)), bold)
-        if self.width(text, size, bold) > box.width() + 1:
-            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
-        self.painter.setFont(font)
+        text = self.shortened(text, box.width(), size, bold)
+        self.painter.setFont(_font(self._family, max(1, round(size * self.scale)), bold)[0])
         self.painter.setPen(self.colour(colour))
         self.painter.drawText(box, _flags(align), text)
 
@@ -158,11 +162,13 @@ class Sheet:
                 left = x - _width(self._family, pixels, False, text) / 2
                 self.painter.drawText(QPointF(left, y), text)
 
-    def write_upwards(self, box: QRectF, text: str, colour: Colour = "muted") -> None:
+    def write_upwards(
+        self, box: QRectF, text: str, colour: Colour = "muted", align: Qt.AlignmentFlag = CENTRE
+    ) -> None:
         self.painter.save()
         self.painter.translate(box.bottomLeft())
         self.painter.rotate(-90)
-        self.write(QRectF(0, 0, box.height(), box.width()), text, colour)
+        self.write(QRectF(0, 0, box.height(), box.width()), text, colour, align)
         self.painter.restore()
 
     def tag(self, at: QPointF, text: str, colour: Colour, within: QRectF) -> None:

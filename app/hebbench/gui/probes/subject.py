@@ -15,6 +15,7 @@ from hebbench_components.synapses.base import Adaptive
 
 from .figures import subscript
 
+_LONGEST_STEM = 14
 _LASTING = (".weights", ".biases", ".rows", ".mean", "sample")
 
 
@@ -36,7 +37,7 @@ def is_played(expression: str) -> bool:
 def weights_of(expression: str) -> str:
     """The component whose weights the expression simply is, or ""."""
     key, _, name = expression.partition(".")
-    return key if name == "weights" else ""
+    return key if name == "weights" and key.isidentifier() else ""
 
 
 class Subject:
@@ -63,7 +64,14 @@ class Subject:
         """Its wires, or its expression in their place, and any further expressions."""
         own = getattr(self.probe, "expression", "")
         more = getattr(self.probe, "expressions", ())
-        return [*([named(own)] if own else self.wired()), *map(named, more)]
+        return [*([self._in_full(own)] if own else self.wired()), *map(self._in_full, more)]
+
+    def _in_full(self, text: str) -> Named:
+        """A bare key is spelled as a wire from that component would be."""
+        name, expression = named(text)
+        if expression in self.analysis.sites:
+            expression += f".{self.analysis.components[expression].outputs[0].name}"
+        return Named(name, expression)
 
     @functools.cached_property
     def targets(self) -> str:
@@ -150,6 +158,12 @@ class Subject:
         count = min(math.prod(shape), most)
         lone_weights = weights_of(signal.expression) and len(self.signals) == 1
         stem = "w" if lone_weights else signal.name
+        if (
+            len(stem) > _LONGEST_STEM
+            and len(self.signals) == 1
+            and signal.name == signal.expression
+        ):
+            stem = "entry"
         if count == 1:
             return [signal.name]
         if len(shape) == 2 and min(shape) > 1:

@@ -48,7 +48,6 @@ class Screen(QWidget):
         super().__init__(parent)
         self.view: View[Probe] = view_for(session, key, self)
         self.view.changed.connect(self.update)
-        session.picked_changed.connect(self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
@@ -114,7 +113,7 @@ class Tile(QWidget):
         self._add_button("more", "Export and more", self.menu)
         self.display.doubled.connect(self._ask_to_enlarge)
         self.setToolTip(text.tooltip(self.view.hint))
-        for signal in (session.frame_changed, self.view.easel.changed):
+        for signal in (session.frame_changed, session.picked_changed, self.view.easel.changed):
             signal.connect(self._refresh)
         session.selection_changed.connect(self.update)
         theme.changed.connect(self.dress)

@@ -74,6 +74,9 @@ def _layouts(
 
 def _strips(shares: Sequence[float], box: Box, down: bool) -> Iterator[Box]:
     left, top, width, height = box
+    if down and len(shares) * _LEAST_READOUT < height:
+        least = sum(shares) * 1.08 * _LEAST_READOUT / height
+        shares = [max(share, least) for share in shares]
     done, whole = 0.0, sum(shares)
     for share in shares:
         start, part = done / whole, share / whole
@@ -88,12 +91,13 @@ def _cost(wishes: Sequence[Wish], layout: list[Box]) -> float:
     cost, fair = 0.0, sum(box[2] * box[3] for box in layout) / sum(wish.share for wish in wishes)
     for wish, (_, _, width, height) in zip(wishes, layout, strict=True):
         misfit = math.log(width / max(height - _HEADER - _AXES * wish.plots, 1) / wish.aspect)
+        misfit = min(misfit, 1.3) if wish.appetite <= 0.5 else misfit  # a low strip costs little
         # Even a small table wastes room in a box that is too tall for it.
         cost += max(wish.span * wish.appetite, 1.2 * (misfit < 0)) * misfit**2
         least = _LEAST_HEIGHT
         if wish.appetite <= 0.5:
             least = _LEAST_READOUT
-            cost += 2 * max(0.0, width * height / (fair * wish.share) - 1.2)
+            cost += 2 * max(0.0, width * height / (fair * wish.share) - 1.4)
         cramped = max(0, 1 - width / _LEAST_WIDTH) + max(0, 1 - height / least)
         cost += 8 * cramped + 60 * cramped**2
     # Neighbours of one kind are there to be compared.

@@ -20,7 +20,7 @@ from ..session import Session
 from ..tasks import Task
 from .plotting import Level
 from .sheet import Sheet
-from .subject import Subject
+from .subject import Subject, weights_of
 from .tiling import Wish
 
 P = TypeVar("P", bound=Probe)
@@ -316,7 +316,7 @@ class View(QObject, Generic[P]):
         """Rows and columns: a wire's from the board, and an expression's as last seen."""
         key, _, port = expression.partition(".")
         analysis = self.session.board.analysis()
-        if port == "weights":
+        if weights_of(expression):
             return analysis.size(key, "output") or 1, analysis.size(key, "input") or 1
         if size := analysis.size(key, port):
             return 1, size
