@@ -175,3 +175,9 @@ def test_sampling_noise_does_not_flip_the_eigenvectors_of_symmetric_data(seed):
     cloud = {"axes": [2, 1.4, 1, 0.7, 0.5], "angle": 0, "basis": "cosines", "points": 20_000}
     sim = start(data=("Cloud", cloud), seed=seed)
     assert (sim.trace("dot(eigenvectors(data), unit(data.directions))", 0, 1) > 0.99).all()
+
+
+def test_theory_of_fresh_samples_does_not_depend_on_when_it_is_asked_for():
+    early, late = (start(data=("Cloud", {"points": 0})) for _ in range(2))
+    late.run(5000)
+    assert np.array_equal(early.theory("data").rows, late.theory("data").rows)

@@ -55,7 +55,9 @@ def observe(moment: Moment, names: Sequence[str], most: int | None = None) -> li
         count *= -(-max(4096, min(_RANDOM_SAMPLES, _RANDOM_NUMBERS // width)) // count)
     count = max(1, min(count, most or count, 4 * MAX_ARRAY // width))
 
-    first = moment.sample - moment.sample % feed.epoch
+    # A steady signal is always sampled at the same place, so its theory is the same at any moment.
+    steady = all(analysis.components[key].stationary for key in feed.keys)
+    first = 0 if steady else moment.sample - moment.sample % feed.epoch
     machine = Machine(program, program.carried_from(moment.program, moment.values))
     tapes = {slot: np.empty((count, slot.size)) for slot in found if isinstance(slot, Slot)}
     machine.play(first, first + 1)
