@@ -76,7 +76,10 @@ class Number(Parameter[float]):
     def check(self, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, numbers.Real):
             raise BoardError(f"must be a number, not {_shown(value)}")
-        number = float(value) if abs(value) < 2**1024 else math.inf
+        try:
+            number = float(value)
+        except OverflowError:  # a whole number of hundreds of digits
+            number = math.inf
         if not math.isfinite(number):
             raise BoardError(f"must be a finite number, not {number}")
         if number < self.least:
