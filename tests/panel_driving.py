@@ -19,6 +19,7 @@ def shown(qtbot, widget, size=(340, 680)):
 
 def click(widget):
     assert widget.isVisible() and widget.isEnabled()
+    widget.setFocus()
     QTest.mouseClick(widget, LEFT, PLAIN, QPoint(8, widget.height() // 2))
 
 

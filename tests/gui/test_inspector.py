@@ -184,7 +184,7 @@ def test_a_rule_is_edited_as_a_formula_with_a_constant(inspect, session):
     click(button(inspect(network()), "Edit as formula"))
     page = inspect()
     editor = page.fields["rule"].editor
-    assert editor.box.toPlainText() == "eta * y * (x - x_hat)"
+    assert editor.box.toPlainText() == "eta * y * (x - x_hat)" and editor.box.hasFocus()
     type_over(editor.box, "eta * y * x", enter=False)
     assert editor.equation.latex == r"\Delta w_{ij} = \eta \, y_i \, x_j"
     assert session.board.get("synapse.rule") == "eta * y * (x - x_hat)"

@@ -60,6 +60,8 @@ class Inspector(QWidget):
             self._scroller.hold(column(self.page, None, margin=10))
             self.setFocusProxy(next(iter(self.page.fields.values())).editor)
         self.page.follow_board()
+        if self._scroller.hasFocus() and "rule" in self.page.fields:  # after "Edit as formula"
+            self.page.fields["rule"].editor.setFocus()
 
     def _follow_frame(self) -> None:
         if self.isVisible() and self.page:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
@@ -175,6 +176,8 @@ class Scroller(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def hold(self, layout: QLayout) -> None:
+        if (focus := QApplication.focusWidget()) and self.isAncestorOf(focus):
+            self.setFocus()  # or it would land in some text box, which would swallow Space
         if old := self.takeWidget():
             # One of its buttons may be what asked for this, so it must outlive the call.
             old.setParent(self)

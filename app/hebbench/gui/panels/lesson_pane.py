@@ -102,6 +102,8 @@ class LessonPane(QWidget):
     def _stop_editing(self) -> None:
         if editor := self.editor:
             self.editor = None
+            if editor.isAncestorOf(self.focusWidget() or self):
+                self._scroller.setFocus()
             self._pages.removeWidget(editor)
             editor.stop()
             editor.deleteLater()

@@ -5,6 +5,7 @@ import math
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 
+from hebbench.engine.editing import is_state
 from hebbench.engine.simulation import Simulation
 from hebbench.experiments.stability import StepLimits, step_limits
 from hebbench.model.board import Breadboard
@@ -77,7 +78,9 @@ class StepSizeField(ParameterField):
         parts = {key: board[key] for key in board.analysis().order}
         sign = math.copysign(1, board.get(self.target))
         parts[self._key] = parts[self._key].replace(step_size=sign)
-        return parts, board.analysis().network, board.seed
+        edits = self._session.frame.edits[:1]
+        carried = [t for edit in edits if not edit.at for t in edit.set if is_state(t)]
+        return parts, board.analysis().network, board.seed, carried
 
     def _give_up(self) -> None:
         self._calm.stop()
