@@ -117,6 +117,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=2.0)
     seconds = parser.parse_args().seconds
     application = QApplication([])
+    sys.setswitchinterval(0.0005)  # as the window does
     theme.apply("light")
     for name, board, start in (
         ("four probes", four_probes, 1000),

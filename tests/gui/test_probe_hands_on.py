@@ -206,3 +206,12 @@ def test_the_number_display_reads_digits_classes_and_numbers(qtbot, session):
     texts = [[reading.text for reading in view.readings] for view in views]
     assert texts == [["00"], ["?3"], ["2"], ["3.14", "−1e−320", "∞"]]
     assert views[0].readings[0].wanted == "18"
+
+
+def test_many_points_are_shaded_where_they_lie(qtbot, session):
+    board = network(source_settings={"points": 0, "axes": [1, 0.05]})
+    probed(board, "ScatterPlot", "input", window=50_000, current=False)
+    tile = shown(qtbot, session, board, 50_000).tiles["probe"]
+    blue = coloured(pixels(tile.display.grab().toImage()), theme.LIGHT.series[0], 110)
+    on, off = at(tile, 0.6, 0.6).toPoint(), at(tile, 0.6, -0.6).toPoint()
+    assert blue[on.y(), on.x()] and not blue[off.y(), off.x()]

@@ -20,11 +20,14 @@ _LARGEST = sys.float_info.max
 
 def extent(arrays: Iterable[Any], positive: bool = False) -> tuple[float, float] | None:
     """The least and the greatest finite value, if there is one."""
-    values = np.concatenate([np.empty(0), *(np.ravel(array) for array in arrays)])
-    usable = np.isfinite(values) & (values > 0) if positive else np.isfinite(values)
-    if not usable.all():
-        values = values[usable]
-    return (float(values.min()), float(values.max())) if values.size else None
+    parts = [np.asarray(array, dtype=float) for array in arrays]
+    values = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0), *map(np.ravel, parts)])
+    if not values.size:
+        return None
+    low, high = float(values.min()), float(values.max())
+    if (0 if positive else -math.inf) < low and high < math.inf:
+        return low, high
+    return extent([values[np.isfinite(values) & (values > (0 if positive else -math.inf))]])
 
 
 def largest(values: Any) -> float:
@@ -83,7 +86,10 @@ class Scale:
         with np.errstate(all="ignore"):
             own = np.log10(values) if self.log else shifted(values, -self.exponent)
             share = np.minimum(np.maximum((own - self.low) / (self.high - self.low), -_FAR), _FAR)
-            return self.start + (self.end - self.start) * share + np.multiply(values, 0.0)
+            share *= self.end - self.start
+            share += self.start
+            share += np.multiply(values, 0.0)  # NaN for infinity
+            return share
 
     def value(self, pixel: float) -> float:
         own = self.low + (pixel - self.start) / (self.end - self.start) * (self.high - self.low)

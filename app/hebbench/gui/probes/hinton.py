@@ -173,7 +173,7 @@ class HintonView(CellView[Hinton]):
 def _pooled(matrix: Floats, panel: QRectF) -> Floats:
     """At most one entry to a pixel: the one of greatest magnitude, so that none is lost."""
     low = high = matrix
-    for axis, pixels in ((0, panel.height()), (1, panel.width())):
+    for axis, pixels in ((1, panel.width()), (0, panel.height())):
         count = max(1, int(pixels))
         if matrix.shape[axis] > count:
             starts = np.arange(count) * matrix.shape[axis] // count

@@ -36,8 +36,8 @@ class Lens(NamedTuple):
         return self.near_pixels(places * gain / self.gain)
 
     def near_pixels(self, places: Floats) -> tuple[Floats, Floats]:
-        x, y = self.axes.x, self.axes.y
-        return x.at(places[..., 0] * self.gain), y.at(places[..., 1] * self.gain)
+        seen = places if self.gain == 1 else places * self.gain
+        return self.axes.x.at(seen[..., 0]), self.axes.y.at(seen[..., 1])
 
     def point(self, place: Any) -> QPointF:
         return QPointF(*map(float, self.pixels(np.asarray(place, dtype=float))))

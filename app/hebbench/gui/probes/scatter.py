@@ -182,7 +182,8 @@ class ScatterView(ScatterData):
     def drag(self, event: QMouseEvent) -> None:
         if self._held:
             place = self._lens(self._held.of_data).place(event.position())
-            self._pending = self._held.moved_to(place)
+            with np.errstate(all="ignore"):
+                self._pending = self._held.moved_to(place)
             self._send()
 
     def _send(self, urgent: bool = False) -> None:

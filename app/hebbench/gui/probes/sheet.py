@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
@@ -35,6 +36,7 @@ Colour = int | str | QColor
 
 _MOST_THICK_PIXELS = 12_000  # a longer line is a scribble, and reads better thin
 _MOST_ROUND_DOTS = 4000
+_BATCH = 2**15  # points that stay in the processor's cache
 
 
 @functools.lru_cache(maxsize=128)
@@ -275,13 +277,16 @@ class Sheet:
             return
         grain = 1.5 * self.scale
         columns, rows = int(within.width() / grain) + 1, int(within.height() / grain) + 1
-        across, down = (x - within.left()) / grain, (y - within.top()) / grain
-        inside = (across >= 0) & (across < columns) & (down >= 0) & (down < rows)
-        places = down[inside].astype(np.intp) * columns + across[inside].astype(np.intp)
-        counts = np.bincount(places, minlength=rows * columns).reshape(rows, columns)
-        pixels = np.empty((rows, columns, 4))
-        pixels[..., :3] = self.rgb(colour)
-        pixels[..., 3] = (counts > 0) * (70 + 185 * np.sqrt(counts / max(1, counts.max())))
+        counts = np.zeros(rows * columns, dtype=np.intp)
+        for start in range(0, len(x), _BATCH):
+            across = (x[start : start + _BATCH] - within.left()) / grain
+            down = (y[start : start + _BATCH] - within.top()) / grain
+            inside = (across >= 0) & (across < columns) & (down >= 0) & (down < rows)
+            places = (np.floor(down) * columns + across)[inside]
+            np.add.at(counts, places.astype(np.intp), 1)
+        shades = (counts > 0) * (70 + 185 * np.sqrt(counts / max(1, counts.max())))
+        pixels = np.empty((rows, columns, 4), dtype=np.uint8)
+        pixels[..., :3], pixels[..., 3] = self.rgb(colour), shades.reshape(rows, columns)
         self.pixels(QRectF(within.left(), within.top(), columns * grain, rows * grain), pixels)
 
     def ring(self, at: QPointF, radius: float, colour: Colour, fill: Colour | None = None) -> None:
@@ -304,7 +309,7 @@ class Sheet:
         self.painter.drawPolygon([tip, neck + side, neck - side])
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
 
-    def pixels(self, box: QRectF, colours: Floats) -> None:
+    def pixels(self, box: QRectF, colours: NDArray[Any]) -> None:
         """An array of rows x columns x RGB or RGBA, from 0 to 255, stretched over the box."""
         data = np.ascontiguousarray(colours, dtype=np.uint8)
         rows, columns, depth = data.shape
