@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 _FLAT_OUT_FRAME = 0.013  # seconds; a little under a 60 Hz screen's
 _PACED_FRAME = 1 / 30
+_LEAST_PLAY = 0.002  # seconds of each frame, however long the feeds take
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Runner:
         self._stopped_by = ""
         self._done = self._revision = 0
         self._seen: tuple[object, Edit | None] = (None, None)
-        self._owed = self._rate = 0.0
+        self._owed = self._rate = self._top_rate = 0.0
         self._last_tick = self._play_seconds = 0.0
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self._thread.start()
@@ -202,6 +203,9 @@ class Runner:
         elif start < simulation.reached:
             # Flat out over old ground, a jump to the last checkpoint would show nothing.
             goal = start + max(1, simulation.reached // 60)
+        elif self._top_rate:
+            # A whole chunk can be more than the feeds get through in one frame.
+            goal = min(goal, start + 1 + int(self._top_rate * max(self._play_seconds, _LEAST_PLAY)))
         if start < self.pause_at:
             goal = min(goal, self.pause_at)
         deadline = now + self._play_seconds
@@ -209,6 +213,8 @@ class Runner:
             goal = self._up_to_breakpoint(simulation, goal, deadline)
             deadline = math.inf
         self._travel(simulation, goal, deadline)
+        own_rate = (simulation.sample - start) / max(time.perf_counter() - now, 1e-6)
+        self._top_rate = max(own_rate, 0.98 * self._top_rate)
         if start < self.pause_at == simulation.sample:
             self._running = False
         if elapsed > 0:

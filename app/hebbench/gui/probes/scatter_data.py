@@ -200,7 +200,12 @@ class ScatterData(View[ScatterPlot]):
         trail = of(whole)
         if whole.width > 1 and (start := self.ask_also(History(expression, 0, MOST_BINS // 4))):
             trail = _spliced(trail, of(start))
-        if whole.width > 1 and (latest := self.ask_also(Recent(expression, _LATEST_TRAIL))):
+        is_blur = frame.running and self.session.pace > 60 * _LATEST_TRAIL
+        if (
+            whole.width > 1
+            and not is_blur
+            and (latest := self.ask_also(Recent(expression, _LATEST_TRAIL)))
+        ):
             samples = latest.first + np.arange(len(latest.values), dtype=float)
             trail = _spliced(trail, Trail(samples, places(latest.values, whole.shape)))
         ghost = self.ask_also(Ghost(History(expression))) if frame.has_ghost else None
