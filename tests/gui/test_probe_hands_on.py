@@ -148,9 +148,10 @@ def test_weights_are_typed_over_and_zeroed(qtbot, session):
             type_in(bad)
     assert np.array_equal(weights(session), expected) and session.frame.sample == 40
     drag(tile, tile.view.page.box((0, 0)).center(), tile.view.page.box((1, 0)).center())
-    qtbot.keyClick(tile.display, Qt.Key.Key_Delete)
+    for key in (Qt.Key.Key_Delete, Qt.Key.Key_Right, Qt.Key.Key_Delete):
+        qtbot.keyClick(tile.display, key)
     session.settle()
-    expected[:2, 0] = 0
+    expected[:2, 0] = expected[1, 1] = 0
     assert np.array_equal(weights(session), expected)
 
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from hebbench_components.core import BoardError
+from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.expressions import Constants, parse
 from hebbench_components.probes.matrices import MatrixViewer
 
@@ -186,9 +186,12 @@ class _Field(QLineEdit):
 class EditorView(MatrixView):
     hint = "Click a weight and type a number. Drag to choose several; Delete sets them to 0."
     field: QLineEdit | None = None
+    _sent: Floats | None = None
 
     def gather(self) -> None:
         super().gather()
+        if self.session.up_to_date:
+            self._sent = None
         if not self.owner and self.note in ("", NOT_PLAYED):
             self.note = "Only weights can be typed over: wire in a synapse's weights."
 
@@ -224,7 +227,9 @@ class EditorView(MatrixView):
         return tuple(slice(min(ends), max(ends) + 1) for ends in corners)
 
     def _fill(self, cells: tuple[slice, ...], value: float) -> None:
-        weights = self.matrix.copy()
+        # Quick typing can outrun the engine, whose frame then lacks the last edit.
+        behind = not self.session.up_to_date and self._sent is not None
+        weights = self._sent = np.array(self._sent if behind else self.matrix)
         weights[cells] = value
         self.change({f"{self.owner}.weights": weights}, playful=False)
 

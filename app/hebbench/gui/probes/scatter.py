@@ -144,7 +144,7 @@ class ScatterView(ScatterData):
             return None
         gaps = [(QLineF(at, self.pixel_of(handle)).length(), handle) for handle in self.handles()]
         near = [pair for pair in gaps if pair[0] <= _GRIP]
-        return min(near, key=lambda pair: pair[0])[1] if near else None
+        return min(near, key=lambda pair: pair[0] + 3 * pair[1].of_data)[1] if near else None
 
     def _sample_at(self, at: QPointF) -> int | None:
         """The nearest sample on a trail, if one is near."""

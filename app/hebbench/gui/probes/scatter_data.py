@@ -209,7 +209,10 @@ class ScatterData(View[ScatterPlot]):
             samples = latest.first + np.arange(len(latest.values), dtype=float)
             trail = _spliced(trail, Trail(samples, places(latest.values, whole.shape)))
         ghost = self.ask_also(Ghost(History(expression))) if frame.has_ghost else None
+        key = arrows[0].key
+        jumps = sorted({e.at for e in frame.edits if key in e.randomize or weights in e.set})
         for arrow in arrows:
+            arrow.jumps = jumps
             arrow.trail = Trail(trail.samples, trail.places[:, arrow.row])
             arrow.ghost = of(ghost).places[:, arrow.row] if ghost else None
 

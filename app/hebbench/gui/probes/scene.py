@@ -1,6 +1,7 @@
 """All that a scatter plot shows at one moment, and how it is framed and drawn."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ class Arrow:
     key: str = ""  # the synapse whose row it is
     row: int = 0
     trail: Trail | None = None
+    jumps: Sequence[int] = ()  # samples at which it was set by hand, where its trail breaks
     ghost: Floats | None = None
     averaged: Floats | None = None
 
@@ -201,8 +203,11 @@ class Scene:
         if arrow.ghost is not None:
             sheet.curve(*_sparse(*lens.pixels(arrow.ghost)), sheet.faded("muted", 0.5), 1.5)
         if arrow.trail:
-            x, y = lens.pixels(arrow.trail.places)
-            cut = int(np.searchsorted(arrow.trail.samples, self.sample, side="right"))
+            samples, places = arrow.trail
+            gaps = np.searchsorted(samples, arrow.jumps)
+            x, y = lens.pixels(np.insert(places, gaps, np.nan, axis=0))
+            cut = int(np.searchsorted(samples, self.sample, side="right"))
+            cut += int((gaps < cut).sum())
             if cut < len(x):
                 future = slice(max(0, cut - 1), None)
                 sheet.curve(*_sparse(x[future], y[future]), sheet.faded(arrow.colour, 0.3), 1)

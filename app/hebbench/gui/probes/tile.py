@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
@@ -55,7 +56,10 @@ class Screen(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            sheet = Sheet(painter, theme.current(), live=True)
+            # Type and lines grow with a large tile, as on a projector.
+            grown = int(4 * min(self.width() / 600, self.height() / 440, 2.5)) / 4
+            look = theme.current()
+            sheet = Sheet(painter, replace(look, scale=max(look.scale, grown)), live=True)
             painter.fillRect(self.rect(), sheet.colour("surface"))
             self.view.paint(sheet, QRectF(self.rect()).adjusted(3, 1, -3, -1))
 
