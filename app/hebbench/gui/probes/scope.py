@@ -34,6 +34,7 @@ from .view import Numbers, Switch, View
 
 _ROUND_ENDS = (1, 1.5, 2, 3, 4, 5, 6, 8)
 _MOST_NAMED = 16
+_MOST_DOTTED = 40  # samples that are marked one by one
 _FEWEST_SAMPLES = 10
 
 
@@ -86,7 +87,7 @@ class ScopeView(View[Scope]):
                 self.note = f"The first {MOST_CHANNELS} of {count:,} values."
 
         self.traces, samples = traces, self._samples(traces)
-        lines = list(self._lines(traces))
+        lines = list(self._lines(traces, samples[1] - samples[0]))
         keys = [Key("before the edit", "border")] if any(t.ghost for t in traces) else []
         if measure and measure.averaged and probe.averaged:
             averaged = self._averaged(measure.averaged, samples)
@@ -132,14 +133,15 @@ class ScopeView(View[Scope]):
             return max(0, frame.sample - window), max(frame.sample, window)
         last = max([frame.reached, *(trace.ghost.stop - 1 for trace in traces if trace.ghost)])
         pause = self.session.board.pause_at
-        if pause and not frame.diverged and (not last or pause / 25 <= last <= pause):
+        is_stepping = not frame.running and 0 < last < pause / 25
+        if pause and last <= pause and not (frame.diverged or is_stepping):
             return 0, pause
         return 0, rounded_up(max(last, 2 * _FEWEST_SAMPLES), _ROUND_ENDS)
 
-    def _lines(self, traces: list[Trace]) -> Iterator[Line]:
+    def _lines(self, traces: list[Trace], span: float) -> Iterator[Line]:
         now, smoothing = self.session.frame.sample, self.probe.smoothing
         total = sum(len(trace.names) for trace in traces)
-        colour = 0
+        colour, dotted = 0, span <= _MOST_DOTTED and total <= _MOST_NAMED
         for trace in traces:
             named = (total > 1 or trace.ghost) and len(trace.names) <= _MOST_NAMED
             for channel, name in enumerate(trace.names):
@@ -151,7 +153,7 @@ class ScopeView(View[Scope]):
                 if cut < len(line.x):
                     yield _part(line, slice(max(0, cut - 1), None))._replace(faint=True)
                 past = _part(line, slice(cut))
-                yield past._replace(name=name if named else "", dots=len(line.x) <= 40 >= 5 * total)
+                yield past._replace(name=name if named else "", dots=dotted)
                 colour += 1
 
     def _averaged(
