@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from hebbench_components.core import Floats
@@ -32,7 +32,6 @@ class Line(NamedTuple):
     high: Floats | None = None
     dashed: bool = False
     dots: bool = False
-    joined: bool = True
     faint: bool = False
 
 
@@ -46,31 +45,23 @@ class Level(NamedTuple):
 
 @dataclass
 class Chart:
+    """Lines against the sample number."""
+
     lines: Sequence[Line] = ()
-    levels: Sequence[Level] = ()  # horizontal
-    marks: Sequence[Level] = ()  # vertical
-    x_label: str = ""
+    levels: Sequence[Level] = ()
+    x_label: str = "sample"
     y_label: str = ""
-    x_log: bool = False
     y_log: bool = False
     y_range: tuple[float, float] | None = None
-    samples: tuple[float, float] | None = None  # the horizontal range, if it counts samples
+    samples: tuple[float, float] = (0, 1)  # the horizontal range
     keys: Sequence[Key] = ()  # more for the legend
-    message: str = ""  # in place of the plot while there are no lines
 
     def axes(self) -> Axes:
-        lines = self.lines
-        if self.samples:
-            x = Scale.of_samples(*self.samples)
-        else:
-            across = [*(line.x for line in lines), [mark.value for mark in self.marks]]
-            margin = 0.04 if self.marks or any(line.dots for line in lines) else 0.0
-            x = Scale(extent(across, self.x_log), log=self.x_log, margin=margin)
         ends = self.y_range or self._fitting_range()
         y = Scale(ends, log=self.y_log, margin=0.01 if self.y_range else 0.06)
         if "degrees" in self.y_label and not y.log and 60 < y.high - y.low < 110:
             y.steps = (1, 1.5, 3, 4.5)
-        return Axes(x, y, self.x_label, self.y_label)
+        return Axes(Scale.of_samples(*self.samples), y, self.x_label, self.y_label)
 
     def _fitting_range(self) -> tuple[float, float] | None:
         """Faint lines count, unless they have run so far away that they would flatten the rest."""
@@ -90,15 +81,13 @@ class Chart:
     def draw(self, sheet: Sheet, box: QRectF) -> Axes:
         keys = [
             Key(line.name, _ink(sheet, line), "dashed" if line.dashed else "line")
-            if line.joined
-            else Key(line.name, _ink(sheet, line), "dot")
             for line in self.lines
             if line.name
         ]
         levels = Levels(sheet, self.levels)
         keys += [*self.keys, *levels.keys]
         broken = [line.x[bad] for line in self.lines if (bad := ~np.isfinite(line.y)).any()]
-        if broken and self.samples:
+        if broken:
             keys.insert(0, Key("∞ or NaN", "bad", "box"))
         axes = self.axes()
         area = axes.draw(sheet, draw_legend(sheet, box, keys).adjusted(0, 0, -levels.margin, 0))
@@ -110,19 +99,13 @@ class Chart:
             _draw_band(sheet, axes, line)
         for line in sorted(thinned, key=lambda line: (not line.faint, line.dashed)):
             y, colour = axes.y.at(line.y), _ink(sheet, line)
-            if line.joined:
-                width = 1.0 if len(thinned) > 16 else 1.5 if line.dashed or line.faint else 2.0
-                sheet.curve(line.x, y, colour, width, line.dashed)
-            if line.dots or not line.joined:
+            width = 1.0 if len(thinned) > 16 else 1.5 if line.dashed or line.faint else 2.0
+            sheet.curve(line.x, y, colour, width, line.dashed)
+            if line.dots:
                 sheet.dots(line.x, y, colour, 5)
-        if broken and self.samples:
+        if broken:
             across = np.unique(np.floor(axes.x.at(np.concatenate(broken))))
             sheet.boxes(across - 1, area.top(), 2, 5 * sheet.scale, "bad")
-        for place, mark in enumerate(self.marks):
-            if area.left() <= (x := axes.x.at(mark.value)) <= area.right():
-                sheet.rule(QLineF(x, area.top(), x, area.bottom()), mark.colour, dashed=True)
-                top = area.top() + (place % 3 + 0.6) * sheet.line_height
-                sheet.tag(QPointF(x, top), mark.name, mark.colour, area)
         sheet.painter.restore()
         levels.draw(axes)
         return axes
@@ -171,7 +154,7 @@ def _thinned(line: Line, x: Floats, width: float, most: float) -> Line:
     each pixel's least and greatest value, so that no spike is lost.
     """
     most = most if line.low is None else 1.0
-    if not line.joined or len(x) < 64 or len(x) <= most * min(x[-1] - x[0], width):
+    if len(x) < 64 or len(x) <= most * min(x[-1] - x[0], width):
         return line._replace(x=x)
     columns = np.floor(x)
     starts = np.flatnonzero(np.append(True, columns[1:] != columns[:-1]))
@@ -198,35 +181,19 @@ def _draw_band(sheet: Sheet, axes: Axes, line: Line) -> None:
 
 
 class Plot(QWidget):
-    """A widget that shows one chart."""
-
-    clicked = Signal(float, float)  # in the chart's own units
+    """A widget that draws on a sheet in the present theme."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.chart = Chart()
-        self.axes: Axes | None = None  # as last drawn
+        self.axes: Axes | None = None  # as last drawn, for the mouse
         self.setMinimumSize(160, 110)
         theme.changed.connect(self.update)
 
-    def show_chart(self, chart: Chart) -> None:
-        self.chart = chart
-        self.setAccessibleDescription(chart.message or f"{chart.y_label} against {chart.x_label}")
-        self.update()
-
     def paint(self, sheet: Sheet, box: QRectF) -> None:
-        if self.chart.message and not self.chart.lines:
-            self.axes = None
-            sheet.paragraph(box, self.chart.message)
-        else:
-            self.axes = self.chart.draw(sheet, box)
+        raise NotImplementedError
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             sheet = Sheet(painter, theme.current(), live=True)
             painter.fillRect(self.rect(), sheet.colour("surface"))
             self.paint(sheet, QRectF(self.rect()).adjusted(6, 4, -6, -4))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.axes and self.axes.area.contains(event.position()):
-            self.clicked.emit(*self.axes.place(event.position()))

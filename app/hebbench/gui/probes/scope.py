@@ -97,7 +97,6 @@ class ScopeView(View[Scope]):
         self.chart = Chart(
             lines,
             levels,
-            x_label="sample",
             y_label=self._axis_label(measure, signals),
             y_log=probe.log,
             y_range=(probe.range[0], probe.range[1]) if probe.range.size else None,
@@ -254,7 +253,7 @@ class ScopeView(View[Scope]):
         return factor is not None
 
     def _magnify(self, factor: float, about: float) -> None:
-        first, last = self.zoom or self.chart.samples or (0, 1)
+        first, last = self.zoom or self.chart.samples
         whole = self.probe.window or self.session.frame.reached
         length = max(_FEWEST_SAMPLES, (last - first) / factor) if factor else math.inf
         if length >= whole and factor <= 1:
