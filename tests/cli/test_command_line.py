@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -276,3 +277,23 @@ def test_version(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["--version"])
     assert capsys.readouterr().out.startswith("hebbench 0.")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sweep mine.breadboard --samples 5 -o data.csv",
+        "sweep mine.breadboard --samples 5 -o mine.breadboard",
+        "sweep mine.breadboard --samples 5 -o oja.breadboard",
+        "run mine.breadboard --samples 5 -o data.csv",
+        "run oja.breadboard --samples 5 -o data.csv",
+    ],
+)
+def test_an_output_never_replaces_data_or_another_kind_of_file(cli, command):
+    Path("data.csv").write_text("a,b\n1,2\n3,1\n")
+    oja_board("FileSource").updated({"data.path": "data.csv"}).save("mine.breadboard")
+    target = Path(command.split()[-1])
+    before = target.read_bytes()
+    status, _, message = cli(command)
+    assert (status, target.read_bytes()) == (2, before)
+    assert "Name another file" in message

@@ -236,3 +236,8 @@ def test_readers_libraries_are_imported_only_when_needed():
     heavy = {"PIL", "clevercsv", "charset_normalizer", "python_calamine"}
     code = f"import sys, hebbench.data; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_title_with_a_comma_and_a_number_above_whole_numbers(read):
+    table = read("Run 3, 2024\na,b\n1,2\n3,4\n")
+    assert (table.names, table.values.tolist()) == (("a", "b"), [[1, 2], [3, 4]])

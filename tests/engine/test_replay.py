@@ -179,6 +179,6 @@ def test_a_changed_data_file_is_noticed_and_the_saved_weights_are_kept(tmp_path)
     simulation.run(100)
     simulation.save(tmp_path / "run.breadboard")
     data.write_text("a,b\n1,2\n-2,-3\n5,1\n")
-    reopened = hebbench.Simulation(hebbench.load(tmp_path / "run.breadboard"))
-    assert "data file has changed" in reopened.notices[0]
+    with pytest.warns(UserWarning, match="data file has changed"):
+        reopened = hebbench.Simulation(hebbench.load(tmp_path / "run.breadboard"))
     assert (reopened["synapse"].weights == simulation["synapse"].weights).all()

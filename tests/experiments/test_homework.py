@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import hebbench
+from boards import network
 from hebbench.experiments.homework import Assignment, submissions_in
 from hebbench.model.sections import Claim, Phase, Trying, Variant
 from oja_boards import ROWS, oja_board, with_claims
@@ -101,9 +102,16 @@ def an_input_of_one_value(board):
     board.connect("input", "squeeze", "narrow", "oja")
 
 
+def a_mask_that_moves_the_axis(board):
+    board.disconnect("input", "oja")
+    board.add("mask", "Mask", first=1)
+    board.connect("input", "mask", "oja")
+
+
 @pytest.mark.parametrize(
     "shortcut",
     [
+        a_mask_that_moves_the_axis,
         typed_weights,
         frozen_weights,
         a_phase,
@@ -131,6 +139,29 @@ def test_the_teachers_seed_and_data_are_used(mark):
     other.set("data.path", "only on the student's laptop.csv")
     other.seed = 99
     assert mark(other).verdicts == mark(oja_board()).verdicts != ()
+
+
+def test_a_students_own_seed_and_clip_are_not_used(mark):
+    board = oja_board()
+    board.update({"oja.seed": 20, "oja.limit": 0.3})
+    assert mark(board).verdicts == mark(oja_board()).verdicts != ()
+
+
+@pytest.mark.parametrize(
+    "wires",
+    [["output -> cost.desired"], ["data.desired -> output", "data.desired -> cost.desired"]],
+)
+def test_the_targets_cannot_be_rewired(tmp_path, wires):
+    starter = network("FullSynapse", step_size=0)
+    starter.feed("data", ROWS, ROWS[:, :1])
+    starter.connect("output", starter.add("cost", "L2Criterion"))
+    starter.claims = (Claim("It fits.", "cost < 0.1", over=(900, 1000), reduce="mean"),)
+    board = starter.copy()
+    for wire in wires:
+        board.connect(wire)
+    board.save(tmp_path / "mine.breadboard")
+    assert hebbench.check(board)[0].passed
+    assert wires[0] in Assignment(starter).mark(tmp_path / "mine.breadboard").problem
 
 
 def test_what_cannot_be_judged_is_one_row_that_says_why(mark, tmp_path):

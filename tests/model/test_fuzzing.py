@@ -7,6 +7,8 @@ import random
 import tomllib
 from pathlib import Path
 
+import pytest
+
 import hebbench
 from boards import network
 from hebbench.experiments.claims import validate
@@ -15,6 +17,8 @@ from hebbench.model.wires import parse_wire
 from hebbench.model.writing import board_to_text, to_toml
 from hebbench_components.core.expressions import HELP
 from hebbench_components.core.rules import TERMS
+
+pytestmark = pytest.mark.filterwarnings("ignore::hebbench.engine.simulation.Restarted")
 
 ROUNDS = int(os.environ.get("HEBBENCH_FUZZ", "1"))
 FIXTURE = Path(__file__).with_name("format_1") / "every feature.breadboard"

@@ -77,8 +77,8 @@ def _lessons(options: argparse.Namespace) -> dict[str, Breadboard]:
 
 
 def _check_homework(options: argparse.Namespace) -> int:
-    require_writable(options.output)
     assignment, folder = Assignment(_board(options)), options.submissions
+    require_writable(options.output, assignment.board)
     paths, marks = submissions_in(folder, resolve(options.board)), []
     with progress_bar(len(paths), "boards") as bar:
         for path in paths:

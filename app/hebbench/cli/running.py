@@ -3,15 +3,16 @@
 import argparse
 import textwrap
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hebbench.engine.simulation import Simulation
+from hebbench.engine.simulation import Restarted, Simulation
 from hebbench.model.board import Breadboard
 from hebbench.model.examples import resolve
-from hebbench.model.files import load
+from hebbench.model.files import SUFFIX, load
 from hebbench_components.core import BoardError, Diverged
 
 from . import values
@@ -42,7 +43,8 @@ def started(options: argparse.Namespace) -> Simulation:
     changes = values.settings(board, options.set)
     if board.analysis().blocking:  # the changes may mend it, as when its data file has moved
         board, changes = board.updated(changes), {}
-    simulation = Simulation(board)
+    with warnings.catch_warnings(action="ignore", category=Restarted):  # told below
+        simulation = Simulation(board)
     timeline, sample = simulation.timeline, simulation.sample
     try:
         simulation.update(changes)
@@ -55,23 +57,42 @@ def started(options: argparse.Namespace) -> Simulation:
     return simulation
 
 
-def require_writable(path: Path | None) -> None:
-    """Refuse a hopeless output file before the work rather than after it."""
-    if path and path.is_dir():
+def require_writable(path: Path | None, board: Breadboard, *, as_board: bool = False) -> None:
+    """Refuse a hopeless or harmful output file before the work rather than after it."""
+    if path is None:
+        return
+    if path.is_dir():
         raise BoardError(f"{path}: it is a folder. Name a file to write.")
-    if path and not path.parent.is_dir():
+    if not path.parent.is_dir():
         raise BoardError(f"{path}: it cannot be written: there is no folder {path.parent}.")
+    if not path.is_file():
+        return
+    if board.reads(path):
+        raise BoardError(f"{path}: it is the board's data. Name another file to write.")
+    is_own = bool(board.origin) and path.samefile(board.origin)
+    if as_board != (is_own or path.suffix.lower() == SUFFIX):
+        what = "no breadboard" if as_board else "a breadboard"
+        raise BoardError(f"{path}: it is {what}, and would be lost. Name another file to write.")
+
+
+def partial(path: Path) -> Path:
+    """Part of a result must not replace a whole one, or be taken for it."""
+    return path.with_suffix(f".partial{path.suffix}")
 
 
 def run(options: argparse.Namespace) -> int:
-    require_writable(options.output)
     simulation, failure = started(options), None
+    require_writable(options.output, simulation.board, as_board=True)
     try:
         _play(simulation, options.samples)
     except Diverged as error:
         failure = error
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"stopped at sample {simulation.sample:,}.") from None
+        kept = ""
+        if options.output:
+            simulation.save(path := partial(options.output))
+            kept = f" The run so far is in {path}."
+        raise KeyboardInterrupt(f"stopped at sample {simulation.sample:,}.{kept}") from None
     if options.output:
         simulation.save(options.output)
     state = _state(simulation)

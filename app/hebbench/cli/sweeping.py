@@ -13,12 +13,13 @@ from hebbench_components.probes.base import named
 
 from . import values
 from .console import DONE, progress_bar, say, say_json, tell
-from .running import fresh_board, require_writable
+from .running import fresh_board, partial, require_writable
 
 
 def sweep(options: argparse.Namespace) -> int:
-    require_writable(options.output)
-    work = _asked_for(options)
+    board = fresh_board(options)
+    require_writable(options.output, board)
+    work = _asked_for(options, board)
     finished: dict[int, list[Row]] = {}
     try:
         with (
@@ -30,10 +31,9 @@ def sweep(options: argparse.Namespace) -> int:
                 bar.update(len(rows))
     except KeyboardInterrupt:
         done = sum(map(len, finished.values()))
-        # Part of a table must not replace a whole one, or be taken for it.
         kept = ""
         if done and options.output:
-            path = options.output.with_suffix(f".partial{options.output.suffix}")
+            path = partial(options.output)
             write_table(path, *as_table(work.columns, _in_order(finished), work.plan.vary))
             kept = f" They are in {path}."
         raise KeyboardInterrupt(
@@ -55,8 +55,7 @@ def _in_order(finished: dict[int, list[Row]]) -> list[Row]:
     return [row for first in sorted(finished) for row in finished[first]]
 
 
-def _asked_for(options: argparse.Namespace) -> Sweep:
-    board = fresh_board(options)
+def _asked_for(options: argparse.Namespace, board: Breadboard) -> Sweep:
     saved = _saved(board, options.experiment)
     if options.samples is None and options.experiment is None:
         raise BoardError("say how long each run is, such as --samples 5000.")

@@ -20,8 +20,8 @@ def open_window(options: argparse.Namespace) -> int:
 
 
 def render(options: argparse.Namespace) -> int:
-    require_writable(options.output)
     simulation = started(options)
+    require_writable(options.output, simulation.board)
     board = simulation.timeline.board_at()
     if simulation.sample or simulation.timeline.edits:
         board.run = simulation.saved_run()

@@ -69,6 +69,8 @@ def find_header(
 
     # Some row of the body has both a number and the usual width.
     first = next(i for i, row in enumerate(rows) if _is_data(row, numeric, width))
+    if _is_title(rows[first:], numeric, width):
+        first = next(i for i, row in enumerate(rows) if i > first and _is_data(row, numeric, width))
     heading: Row | None
     if _has_numbers_for_names(rows[first:], numeric):
         heading, start = rows[first], first + 1
@@ -120,6 +122,14 @@ def _is_data(row: Row, numeric: Sequence[int], width: int) -> bool:
     count = sum(map(is_number, _texts(row, numeric)))
     is_short = filled_width(row.cells) < width and not is_number(row.cells[0])
     return count > 0 and not is_short
+
+
+def _is_title(rows: Sequence[Row], numeric: Sequence[int], width: int) -> bool:
+    """Such as "Run 3, 2024": words where numbers belong, then a full row of names, then data."""
+    if len(rows) < 3 or all(map(is_number, _texts(rows[0], numeric))):
+        return False
+    has_names = len(_texts(rows[1], range(width))) == width and not _may_be_data(rows[1], numeric)
+    return has_names and _is_data(rows[2], numeric, width)
 
 
 def _may_be_data(row: Row, numeric: Sequence[int]) -> bool:

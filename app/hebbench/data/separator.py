@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hebbench.data.cells import is_number
+from hebbench.data.cells import is_missing, is_number
 from hebbench_components.core.errors import BoardError
 
 SPACES = " "
@@ -50,9 +50,17 @@ def _commas_are_in_numbers(lines: Sequence[str]) -> bool:
     return 2 * len(others) < len(pieces)
 
 
+def _is_names(line: str) -> bool:
+    cells = re.split("[, ]+", line)
+    return "," in line and all(cells) and not any(is_number(c) or is_missing(c) for c in cells)
+
+
 def _commas_separate(source: str, lines: Sequence[tuple[int, str]], *, spaced: bool) -> bool:
     """Is 1,5 two cells? The line above the numbers tells, or else the numbers may."""
-    first = next(i for i, (_, line) in enumerate(lines) if any(map(is_number, line.split())))
+    numeric = [i for i, (_, line) in enumerate(lines) if any(map(is_number, line.split()))]
+    # A title with a number in it, such as "Run 3, 2024", stands above the names.
+    names = [i for i, (_, line) in enumerate(lines[: numeric[-1]]) if _is_names(line)]
+    first = next(i for i in numeric if i > next(iter(names), -1))
     above = lines[first - 1][1] if first else ""
     rows = [(number, line) for number, line in lines[first:] if any(map(is_number, line.split()))]
     if spaced:

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import numbers
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -26,6 +27,10 @@ from .theory import Theories, Theory
 from .timeline import Timeline
 
 Constants = Mapping[str, Any]
+
+
+class Restarted(UserWarning):
+    """A saved run could not be taken up where it stood."""
 
 
 class ComponentView:
@@ -98,7 +103,9 @@ class Simulation:
         if run is None:
             self._begin(Timeline(board))
         elif notice := saved_runs.why_not_resumable(board, run):
-            self.notices += [notice] if run.sample else []
+            if run.sample:
+                self.notices.append(notice)
+                warnings.warn(str(board.error(notice)), Restarted, stacklevel=2)
             self.restart(board, saved_runs.learned_in(run))
         else:
             try:

@@ -9,21 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hebbench.engine.observing import observe
+from hebbench.engine.observing import feed_of, observe
 from hebbench.engine.simulation import Simulation
 from hebbench.model.board import RESERVED_KEYS, Breadboard
 from hebbench.model.files import SUFFIX, load
 from hebbench.model.sections import Trying
+from hebbench_components.axons.layers import Axon
 from hebbench_components.core import Array, BoardError, Component, Diverged, Probe
 from hebbench_components.core.expressions import THEORY, dotted, parse
 from hebbench_components.sources.table import Patterns, TableSource
+from hebbench_components.synapses.base import Synapse
 from hebbench_components.synapses.formula import FormulaSynapse
 
 from .claims import Verdict, check, due
 
 MAX_WORK = 2e10  # weights times samples: some tens of seconds
 _STUDENTS_CHOICE = ("normalize", "order")  # of a source: preparing the data may be the task
-_DECIDES_THE_START = ("spread", "stream")
+_TEACHERS_CHOICE = ("start", "spread", "stream", "seed", "limit")  # each could hold the answer
 _SAME_WEIGHTS = 0.02
 _DECOY_ROWS = 2000
 
@@ -35,6 +37,7 @@ class Mark(NamedTuple):
     verdicts: Sequence[Verdict] = ()
     problem: str = ""
     formulas: str = ""
+    wires: str = ""  # those that the student added
 
     @property
     def passed(self) -> bool:
@@ -48,7 +51,7 @@ def submissions_in(folder: Path, assignment: Path | None = None) -> list[Path]:
     found = [
         path
         for path in sorted(folder.rglob("*"))
-        if SUFFIX in path.name.lower()
+        if (SUFFIX in path.name.lower() or path.suffix.lower() == ".toml")
         and not path.is_dir()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not (assignment and path.exists() and path.samefile(assignment))
@@ -102,7 +105,9 @@ class Assignment:
             return Mark(name, problem=str(error).removeprefix(f"{path}: "))
         except MemoryError:
             return Mark(name, problem="it needs more memory than there is.")
-        return Mark(name, verdicts, "", "; ".join(f"{k}: {rule}" for k, rule in formulas.items()))
+        rules = "; ".join(f"{key}: {rule}" for key, rule in formulas.items())
+        added = "; ".join(board.spell(w) for w in board.wires if w not in self.board.wires)
+        return Mark(name, verdicts, "", rules, added)
 
     def rerunnable(self, submitted: Breadboard) -> Breadboard:
         """The student's network in the teacher's board. No file that the student names is read."""
@@ -125,9 +130,26 @@ class Assignment:
             given, found = self.board.analysis().size(key, "input"), analysis.size(key, "input")
             if given and given != found:
                 raise BoardError(f"{key} must take the assignment's {given} inputs, not {found}.")
+        self._require_given_signals(board)
         if _work(board) * self.samples > MAX_WORK and _work(board) > 10 * _work(self.board):
             raise BoardError(f"with {_work(board):,} weights it would take too long to judge.")
         return board
+
+    def _require_given_signals(self, board: Breadboard) -> None:
+        """Claims compare with theory and with targets, so the student may make neither."""
+        analysis = board.analysis()
+        for key in self._theories:
+            for other in feed_of(analysis, [f"{key}.input"]).keys:
+                part, given = board[other], self.board.components.get(other)
+                is_free = other in (key, *self.sources) or type(part) is Axon
+                if not (is_free or part == given or (given and isinstance(part, Synapse))):
+                    raise BoardError(f"{other} changes the data that enters {key}.")
+        for wire in set(board.wires) - set(self.board.wires):
+            behind = (board[key] for key in analysis.upstream([wire.source]))
+            if wire.target_port == "desired" and any(isinstance(p, Synapse) for p in behind):
+                raise BoardError(f"the wire {board.spell(wire)} makes the network its own target.")
+            if wire.source_port == "desired" != wire.target_port:
+                raise BoardError(f"the wire {board.spell(wire)} hands the network its targets.")
 
     def _without_answers(self, key: str, component: Component) -> Component:
         given = self.board.components.get(key)
@@ -146,7 +168,7 @@ class Assignment:
             **{
                 name: theirs.get(name, parameter.default)
                 for name, parameter in component.declared.items()
-                if isinstance(parameter, Array) or name in ("start", *_DECIDES_THE_START)
+                if isinstance(parameter, Array) or name in _TEACHERS_CHOICE
             }
         )
 
@@ -193,9 +215,18 @@ class Assignment:
             passed = sum(verdict.passed for verdict in mark.verdicts)
             cells = [c for v in mark.verdicts for c in ("pass" if v.passed else "fail", v.figure)]
             cells += [None] * (2 * len(claims) - len(cells))
-            return [mark.name, result, passed, len(claims), notes, *cells, mark.formulas]
+            return [
+                mark.name,
+                result,
+                passed,
+                len(claims),
+                notes,
+                *cells,
+                mark.wires,
+                mark.formulas,
+            ]
 
-        return [*header, "own formulas"], map(row, marks)
+        return [*header, "added wires", "own formulas"], map(row, marks)
 
 
 def _work(board: Breadboard) -> int:

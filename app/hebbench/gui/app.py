@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import TracebackType
@@ -21,6 +22,7 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QApplication
 
 from hebbench.engine import warmup
+from hebbench.engine.simulation import Restarted
 from hebbench.model.board import Breadboard
 from hebbench_components.core import BoardError
 
@@ -79,6 +81,7 @@ def _application() -> QApplication:
     application = QApplication.instance() or QApplication(["hebbench"])
     assert isinstance(application, QApplication)
     application.setApplicationName("hebbench")
+    warnings.simplefilter("ignore", Restarted)  # the window has a banner for it
     return application
 
 

@@ -181,7 +181,9 @@ class Analysis:
     def _check_wire(self, wire: Wire) -> bool:
         sender = self.components[wire.source]
         if wire.source_port == "weights" and wire.target_port != "weights":
-            text = "Weights can go only to a probe, or to the weights port of a Transpose or Lesion."
+            text = (
+                "Weights can go only to a probe, or to the weights port of a Transpose or Lesion."
+            )
         elif wire.target_port == "weights" and wire.source_port != "weights":
             text = "This port takes the weights of a synapse, not a signal."
         elif wire.source_port == "weights" and not (isinstance(sender, Synapse) and sender.dense):

@@ -3,6 +3,7 @@
 import copy
 import itertools
 import keyword
+import numbers
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,7 @@ from hebbench_components.core.limits import MAX_COMPONENTS
 from hebbench_components.sources.table import FileSource, Patterns, TableSource
 
 from .analysis import Analysis, Problem
-from .data_files import DataFiles, Progress
+from .data_files import DataFiles, Progress, is_elsewhere
 from .placeholder import Placeholder
 from .sections import (
     Changes,
@@ -66,6 +67,13 @@ class Breadboard:
     data_files: DataFiles = field(default_factory=DataFiles, compare=False)
     _analysis: Analysis | None = field(default=None, compare=False)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "seed":
+            if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+                raise BoardError(f"seed: must be a whole number, not {value!r}.")
+            value = int(value)
+        super().__setattr__(name, value)
+
     def __repr__(self) -> str:
         return f"<Breadboard {self.title!r}: {', '.join(self.components)}>"
 
@@ -106,6 +114,8 @@ class Breadboard:
         if not isinstance(key, str) or not key.isidentifier():
             rule = "letters, digits and _, starting with a letter. Put other words in its label"
             raise BoardError(f"{key!r} cannot be a component's key: use {rule}.")
+        if keyword.iskeyword(key):
+            raise BoardError(f"'{key}' cannot be a component's key: expressions reserve the word.")
         if key in self.components:
             raise BoardError(f"there is already a component '{key}'.")
         if len(self.components) >= MAX_COMPONENTS:
@@ -295,6 +305,12 @@ class Breadboard:
 
     def file_rows(self, source: FileSource, progress: Progress | None = None) -> Rows:
         return self.data_files.rows(source, self.folder, progress)
+
+    def reads(self, path: Path) -> bool:
+        """Whether this is one of its data files, which nothing of ours may overwrite."""
+        names = [c.path for c in self.components.values() if isinstance(c, FileSource) and c.path]
+        near = (self.folder / name for name in names if not is_elsewhere(name, self.folder))
+        return any(file.resolve() == path.resolve() for file in near)
 
     def refresh_data(self) -> None:
         """Read again, when next needed, the data files that have changed on disk."""

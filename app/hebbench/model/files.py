@@ -19,6 +19,8 @@ SUFFIX = ".breadboard"
 
 def load(path: str | os.PathLike[str]) -> Breadboard:
     """Open a .breadboard file. A half-built board opens too; running it is what is refused."""
+    if not isinstance(path, str | os.PathLike):
+        raise BoardError(f"load takes a file's path, not {path!r}.")
     path = Path(path)
     try:
         if not path.is_file():
@@ -43,6 +45,8 @@ def load(path: str | os.PathLike[str]) -> Breadboard:
 
 
 def save(board: Breadboard, path: Path) -> None:
+    if board.reads(path):
+        raise BoardError(f"{path}: it is the board's data. Save under another name.")
     write_file(path, board_to_text(moved_to(board, path.resolve().parent)).encode())
 
 

@@ -4,6 +4,7 @@ import math
 import re
 import tomllib
 import typing
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import msgspec
@@ -54,6 +55,8 @@ def parse_toml(text: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).rpartition(" (at ")
         place = place.rstrip(")").replace("end of document", f"line {text.count(chr(10)) + 1}")
+        if "hex value" in cause or "Unescaped '\\'" in cause:
+            cause += ". Write a path with /, and put text that has a \\ in 'single quotes'"
         raise BoardError(f"{place}: {cause[:200]}.") from None
     except (RecursionError, ValueError):
         raise BoardError("it nests too deeply, or holds a number that is too long.") from None
@@ -62,6 +65,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 def board_from_text(text: str) -> Breadboard:
     document = parse_toml(text)
     _check_format(document.pop("format", None))
+    _check_keys(name for name in document if name not in ("components", "wires"))
     board, arrays = Breadboard(), ArrayDecoder()
     for key, table in convert(document.pop("components", {}), dict[str, Any], "components").items():
         _add_component(board, key, table, arrays)
@@ -75,10 +79,8 @@ def board_from_text(text: str) -> Breadboard:
 
 def read_sections(board: Breadboard, document: dict[str, Any], arrays: ArrayDecoder) -> None:
     """Set on the board each section that the document has, and check what they override."""
+    _check_keys(document)
     for name, value in document.items():
-        if name not in SECTIONS:
-            known = suggest(name, [*SECTIONS, "components", "wires", "format"])
-            raise BoardError(f"'{name}' is not a key of a breadboard. {known}")
         setattr(board, name, convert(arrays.decode(value, name), SECTIONS[name], name))
     for note in board.notes:
         if not all(
@@ -94,6 +96,13 @@ def read_sections(board: Breadboard, document: dict[str, Any], arrays: ArrayDeco
     for place, changes in overrides.items():
         for target, value in changes.items():
             _check_override(board, place, target, value)
+
+
+def _check_keys(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in SECTIONS:
+            known = suggest(name, [*SECTIONS, "components", "wires", "format"])
+            raise BoardError(f"'{name}' is not a key of a breadboard. {known}")
 
 
 def _check_override(board: Breadboard, place: str, target: str, value: Any) -> None:
@@ -152,6 +161,7 @@ def convert(value: Any, kind: Any, place: str) -> Any:
             f"{place}: unknown key '{unknown[1]}'. {suggest(unknown[1], _fields(kind))}"
         )
     cause = cause.replace("Object missing required field", "it needs the key")
+    cause = cause.replace("got `float`", "got a number with a decimal point")
     cause = re.sub(r"`(\w+)( \| null)?`", lambda m: _TYPE_WORDS.get(m[1], f"'{m[1]}'"), cause)
     raise BoardError(f"{place}: {cause[0].lower()}{cause[1:]}.")
 
