@@ -79,7 +79,7 @@ def main(ids: list[str]) -> None:
             path = gallery_picture(id, dark=colours.dark)
             path.parent.mkdir(parents=True, exist_ok=True)
             picture = draw(grid, keys.split(), colours)
-            picture.quantize(64, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+            picture.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(
                 path, optimize=True
             )
     tasks.cancel_all()
