@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 import pytest
-from boards import network
 
 import hebbench
+from boards import network
 from hebbench.engine.feeds import Ghost, History, Recent, now
 from hebbench.model.sections import Phase, Variant
 
@@ -165,3 +165,52 @@ def test_a_half_built_board_keeps_its_trained_weights_when_saved(session, tmp_pa
     with session.edit("Wire") as board:
         board.connect("data", "input")
     assert np.array_equal(weights(session), trained)
+
+
+def delete_the_synapse(session):
+    with session.edit("Delete") as board:
+        board.remove("synapse")
+
+
+def try_another_and_run_it(session):
+    session.try_out("Another", session.board.updated({"synapse.step_size": 0.2}))
+    go(session, 77)
+
+
+def slide_in_the_past_and_run_on(session):
+    for step_size in (0.02, 0.03, 0.04):
+        session.set("synapse.step_size", step_size)
+    go(session, 1200)
+
+
+@pytest.mark.parametrize(
+    "act", [delete_the_synapse, try_another_and_run_it, slide_in_the_past_and_run_on]
+)
+def test_undo_gives_back_the_whole_run_with_its_future_and_bookmarks(session, act):
+    session.open(network())
+    go(session, 800)
+    session.randomize()
+    go(session, 1500)
+    session.call(lambda simulation: simulation.bookmark("Here"))
+    end = weights(session)
+    go(session, 1000)
+    before = session.frame
+    act(session)
+    for move in ("undo", "redo", "undo"):
+        getattr(session.undo_stack, move)()
+    session.settle()
+    for name in ("sample", "reached", "edits", "bookmarks", "has_ghost"):
+        assert getattr(session.frame, name) == getattr(before, name)
+    go(session, 1500)
+    assert np.array_equal(weights(session), end)
+
+
+def test_undoing_a_setting_keeps_what_was_learned_since(session):
+    session.open(network())
+    go(session, 100)
+    session.set("synapse.step_size", 0.02)
+    go(session, 900)
+    learned = weights(session)
+    session.undo_stack.undo()
+    assert np.array_equal(weights(session), learned)
+    assert (session.frame.sample, session.value("synapse.step_size")) == (900, 0.01)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 import hebbench
 import hebbench_breadboards
 from boards import network
+from hebbench.gui.panels.lesson_editor import LessonEditor
 from hebbench.gui.window import preferences
 from hebbench.gui.window.crashes import CrashDialog
 from hebbench.gui.window.menus import CommandSearch
@@ -204,3 +205,15 @@ def test_with_nowhere_to_keep_anything_it_still_works(open_window, board_file, m
     press(window, "Ctrl+S")
     assert hebbench.load(board_file).get("synapse.step_size") == 0.2
     assert QApplication.activeModalWidget() is None
+
+
+def test_lesson_text_with_a_fault_is_not_dropped_unasked(window, qtbot):
+    window.open_lesson("6.5")
+    window.session.settle()
+    next(c for c in window.session.commands if "Lesson's Text" in c.action.text()).action.trigger()
+    QTest.keyClicks(window.findChild(LessonEditor).source, "an hour's work = ")
+    qtbot.waitUntil(lambda: bool(window.session.held_back))
+    press(window, "Ctrl+N")
+    assert "line 1" in prompt(window).text()
+    answer(window, Answer.Cancel)
+    assert "an hour's work" in window.findChild(LessonEditor).source.toPlainText()

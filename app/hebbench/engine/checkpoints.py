@@ -5,9 +5,10 @@ import operator
 
 from .moment import Moment
 
-# In bytes. With both of these and the few moments in use, history stays under 256 MB.
-BUDGET = 210_000_000
-GHOST_BUDGET = 30_000_000
+# In bytes. With all of these and the few moments in use, history stays under 256 MB.
+BUDGET = 200_000_000
+GHOST_BUDGET = 28_000_000
+UNDO_BUDGET = 12_000_000
 _MOST_SPREAD = 512
 _MOST_RECENT = 32
 

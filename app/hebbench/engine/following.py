@@ -1,17 +1,21 @@
 """Keep a simulation in step with a board that is being edited, losing as little as possible."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes, SavedRun
 from hebbench.model.writing import plain
 from hebbench_components.core import Floats
 
+from .checkpoints import BUDGET, UNDO_BUDGET
 from .editing import is_state, parameters_in
 from .saved_runs import learned_in
 from .simulation import Simulation
 
 Learned = Mapping[str, Floats]
+
+_RUN_BYTES = 500_000  # allowed for a run besides its checkpoints
 
 
 def changes_between(old: Breadboard, new: Breadboard) -> Changes | None:
@@ -33,6 +37,16 @@ def changes_between(old: Breadboard, new: Breadboard) -> Changes | None:
     return None if any(map(is_state, changes)) else changes
 
 
+@dataclass(eq=False)
+class Earlier:
+    """The run as it stood before an edit, for undoing it. In time only the weights are kept."""
+
+    needs_weights: bool  # the edit loses some
+    replaced: bool  # the edit starts another run altogether
+    learned: Learned = field(default_factory=dict)
+    simulation: Simulation | None = None
+
+
 class Follower:
     """`simulation` is None while the board cannot run; what was learned is kept meanwhile."""
 
@@ -40,6 +54,7 @@ class Follower:
         self.simulation: Simulation | None = None
         self._board = Breadboard()
         self._kept: list[Learned] = []  # later ones win where several fit
+        self._set_aside: list[Earlier] = []
 
     def open(self, board: Breadboard) -> None:
         """Start from the board alone, or from the run that is saved in it."""
@@ -55,6 +70,37 @@ class Follower:
             return {target: value for kept in self._kept for target, value in kept.items()}
         touched = simulation.sample or simulation.timeline.edits
         return simulation.now.learned() if touched else {}
+
+    def set_aside(self, earlier: Earlier) -> None:
+        earlier.learned = self.learned() if earlier.needs_weights else {}
+        if self.simulation:
+            earlier.simulation = self.simulation.fork()
+            earlier.simulation.timeline.checkpoints.limit(UNDO_BUDGET // 4)
+            self._set_aside = [e for e in self._set_aside if e.simulation and e is not earlier]
+            self._set_aside.append(earlier)
+            while len(self._set_aside) > 1 and self._bytes_set_aside() > UNDO_BUDGET:
+                self._set_aside.pop(0).simulation = None
+
+    def _bytes_set_aside(self) -> int:
+        runs = (earlier.simulation for earlier in self._set_aside)
+        return sum(_RUN_BYTES + run.timeline.checkpoints.bytes_held for run in runs if run)
+
+    def forget_earlier_runs(self) -> None:
+        while self._set_aside:
+            self._set_aside.pop().simulation = None
+
+    def take_back(self, earlier: Earlier, board: Breadboard) -> bool:
+        """Return to that whole run, unless the present one has simply gone on from it."""
+        old, new, earlier.simulation = earlier.simulation, self.simulation, None
+        if old is None:
+            return False
+        if new and new.reached and not earlier.replaced and old.sample == old.reached:
+            if new.reached != old.reached:
+                return False
+            old.bookmarks = new.bookmarks
+        old.timeline.checkpoints.limit(BUDGET)
+        self.simulation, self._board, self._kept = old, board, []
+        return True
 
     def saved_run(self) -> SavedRun | None:
         simulation = self.simulation

@@ -108,7 +108,7 @@ class Comparison:
         links = list(zip(self._operators, itertools.pairwise(sides), strict=True))
         tests = (_COMPARISONS[operator][0](*pair) for operator, pair in links)
         margins = (_COMPARISONS[operator][1](*pair) for operator, pair in links)
-        undefined = np.isnan(sides).any(axis=0)
+        undefined = np.asarray(np.isnan(sides).any(axis=0))
         holds = functools.reduce(np.logical_and, tests) & ~undefined
         margin = np.where(undefined, -np.inf, np.nan_to_num(functools.reduce(np.minimum, margins)))
         worst = np.argmin(margin if holds.all() else np.where(holds, np.inf, margin))

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,13 +15,13 @@ from PySide6.QtGui import QUndoStack
 
 from hebbench.engine.editing import is_state, matrix, parameters_in, stored_form
 from hebbench.engine.feeds import Request
-from hebbench.engine.following import changes_between
+from hebbench.engine.following import Earlier, changes_between
 from hebbench.engine.runner import Frame, Runner
 from hebbench.engine.simulation import Simulation
 from hebbench.model.board import Breadboard
 from hebbench.model.examples import is_shipped
 from hebbench.model.sections import Changes
-from hebbench_components.core import BoardError, Floats, Stage
+from hebbench_components.core import BoardError, Stage
 
 from . import tasks
 from .actions import Commands
@@ -66,6 +67,7 @@ class Session(QObject):
         self.path: Path | None = None
         self.frame = Frame()
         self.openings = 0  # how many boards it has held
+        self.held_back = ""  # why something typed has not reached the board, if it has not
         self.selection: tuple[str, ...] = ()
         self.picked: Weight | None = None
         self.spotlight: Spotlight | None = None
@@ -90,13 +92,14 @@ class Session(QObject):
         runner, given = self._runner, board.copy()
         self.board, self.path, self.frame = board.copy(), path, Frame()
         self.board.run = None
-        self.openings += 1
+        self.openings, self.held_back = self.openings + 1, ""
         self.selection, self.picked, self.spotlight = (), None, None
         self.undo_stack.clear()
 
         def order() -> None:
             runner.pause()
             runner.pause_at = given.pause_at
+            runner.follower.forget_earlier_runs()
             runner.follower.open(given)
             for notice in runner.simulation.notices if runner.simulation else ():
                 self.warned.emit(notice)
@@ -234,17 +237,17 @@ class Session(QObject):
         gesture: str = "",
         playful: bool = False,
     ) -> None:
-        loses = (
-            after.reset or after.board.analysis().sites.keys() != self.board.analysis().sites.keys()
-        )
-        resized = [s.sizes for s in after.board.analysis().sites.values()] != [
-            s.sizes for s in self.board.analysis().sites.values()
+        sizes = [
+            {key: site.sizes for key, site in board.analysis().sites.items()}
+            for board in (self.board, after.board)
         ]
-        restored: dict[str, Floats] = {}
-        if loses or resized:
-            # Filled on the engine's thread, before the step and so before any undo of it.
-            self._submit(lambda: restored.update(self._runner.follower.learned()))
-        before = Side(self.board, forced_before or {}, restored, reset=after.reset)
+        loses = after.reset or sizes[0] != sizes[1]
+        earlier: Earlier | None = Earlier(loses, after.reset)
+        last = self.undo_stack.command(self.undo_stack.index() - 1)
+        if not loses and isinstance(last, Step) and last.goes_on_in(gesture, playful):
+            earlier = None
+        before = Side(self.board, forced_before or {}, reset=after.reset, takes_back=earlier)
+        after = replace(after, sets_aside=earlier)
         self.undo_stack.push(Step(title, before, after, self._install, gesture, playful))
 
     def _install(self, side: Side) -> None:
@@ -256,17 +259,8 @@ class Session(QObject):
 
         def order() -> None:
             runner.pause_at = board.pause_at
-            if side.reset:
-                runner.pause()
-                runner.follower.open(board)
-                if side.restored and runner.simulation:
-                    runner.simulation.restart(board, side.restored)
-            elif affects_run or side.randomize:
-                runner.arrive()
-                spoilt = [runner.diverged.component] if runner.diverged else []
-                runner.follower.follow(board, side.forced, side.restored, spoilt)
-                if side.randomize and runner.simulation:
-                    runner.simulation.randomize()
+            if affects_run or side.reset or side.randomize:
+                side.bring_about(runner)
 
         self._submit_edit(order)
         if self.picked and self.picked.key not in board:
@@ -332,6 +326,7 @@ class Session(QObject):
         """
         board = (preloaded or self.board).updated(self._rewound())
         board.refresh_data()
+        self._submit(self._runner.follower.forget_earlier_runs)
         self._install(Side(board, reset=True))
 
     def randomize(self) -> None:

@@ -1,14 +1,15 @@
 """One undoable step: the board before and after, with what it meant for the run."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from PySide6.QtGui import QUndoCommand
 
+from hebbench.engine.following import Earlier
+from hebbench.engine.runner import Runner
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes
-from hebbench_components.core import Floats
 
 _GESTURE_SECONDS = 1.0
 
@@ -19,9 +20,30 @@ class Side:
 
     board: Breadboard
     forced: Changes = field(default_factory=dict)  # set on the run whatever the board says
-    restored: Mapping[str, Floats] = field(default_factory=dict)  # weights that would be lost
     reset: bool = False
     randomize: bool = False
+    sets_aside: Earlier | None = None  # going forwards, the run is put in here
+    takes_back: Earlier | None = None  # going back, it is taken from there
+
+    def bring_about(self, runner: Runner) -> None:
+        """On the engine's thread."""
+        follower, earlier = runner.follower, self.takes_back
+        runner.pause() if self.reset else runner.arrive()
+        if self.sets_aside:
+            follower.set_aside(self.sets_aside)
+        if earlier and follower.take_back(earlier, self.board):
+            runner.pause()
+            return
+        restored = earlier.learned if earlier else {}
+        if self.reset:
+            follower.open(self.board)
+            if restored and follower.simulation:
+                follower.simulation.restart(self.board, restored)
+            return
+        spoilt = [runner.diverged.component] if runner.diverged else []
+        follower.follow(self.board, self.forced, restored, spoilt)
+        if self.randomize and follower.simulation:
+            follower.simulation.randomize()
 
 
 class Step(QUndoCommand):
@@ -51,12 +73,18 @@ class Step(QUndoCommand):
     def id(self) -> int:
         return 1 if self._gesture else -1
 
+    def goes_on_in(self, gesture: str, playful: bool) -> bool:
+        is_recent = time.monotonic() - self._time < _GESTURE_SECONDS
+        return bool(gesture) and is_recent and (gesture, playful) == (self._gesture, self.playful)
+
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, Step) or other._gesture != self._gesture:
-            return False
-        if other._time - self._time > _GESTURE_SECONDS or other.playful != self.playful:
+        if not (isinstance(other, Step) and self.goes_on_in(other._gesture, other.playful)):
             return False
         self.before = replace(self.before, forced=other.before.forced | self.before.forced)
-        self.after = replace(other.after, forced=self.after.forced | other.after.forced)
+        self.after = replace(
+            other.after,
+            forced=self.after.forced | other.after.forced,
+            sets_aside=self.after.sets_aside,
+        )
         self._time = other._time
         return True

@@ -173,6 +173,7 @@ class LessonEditor(QWidget):
         except BoardError as error:
             self._refuse(str(error))
             return
+        self._session.held_back = ""
         self.source.mark(0)
         self.status.say("The lesson is sound.", "good")
         if self._closing:
@@ -193,6 +194,7 @@ class LessonEditor(QWidget):
     def _refuse(self, message: str) -> None:
         line = int(found[1]) if (found := re.match(r"line (\d+)", message)) else 0
         self.status.say(message[:1].upper() + message[1:], "bad")
+        self._session.held_back = f"The lesson's latest text cannot be saved yet: {message}"
         self.source.mark(line)
         if self._closing and line:
             self.source.setTextCursor(self.source.line_cursor(line))
@@ -206,4 +208,5 @@ class LessonEditor(QWidget):
     def _cancel(self) -> None:
         self.stop()
         self._apply(self._at_first)
+        self._session.held_back = ""
         self.closed.emit()

@@ -81,7 +81,8 @@ class Documents(QObject):
 
     @property
     def is_safe(self) -> bool:
-        return not (self._session.has_unsaved_work or (self._saving and self._saving.active))
+        is_saving = self._saving and self._saving.active
+        return not (self._session.has_unsaved_work or self._session.held_back or is_saving)
 
     def once_safe(self, then: Then) -> None:
         """Go on when nothing would be lost, asking the user if need be."""
@@ -93,8 +94,12 @@ class Documents(QObject):
             return
         button = QMessageBox.StandardButton
         text = f"Save your changes to “{self._session.name}”?"
-        box = _question(self._window, text, button.Save | button.Discard | button.Cancel)
-        box.setDefaultButton(button.Save)
+        buttons, usual = button.Save | button.Discard | button.Cancel, button.Save
+        if self._session.held_back:
+            text = f"{self._session.held_back}\n\nDiscard it, with any other unsaved changes?"
+            buttons, usual = button.Discard | button.Cancel, button.Cancel
+        box = _question(self._window, text, buttons)
+        box.setDefaultButton(usual)
         answers: dict[int, Then] = {
             button.Save.value: lambda: self.save(lambda: self.once_safe(then)),
             button.Discard.value: then,
@@ -180,7 +185,7 @@ class Documents(QObject):
         def finish() -> None:
             self._saving, self._saves = None, self._saves + 1
             session.mark_saved(path.resolve(), whole=session.board is shown)
-            session.told.emit(f"Saved {path.name}")
+            session.told.emit(f"Saved {path.name}. {session.held_back}".strip())
             self._note_recent(path)
             then()
 

@@ -129,8 +129,9 @@ class Transport(QFrame):
         rule = f"background: {colours.surface}; border-top: 1px solid {colours.border};"
         self.setStyleSheet(f"Transport {{ {rule} }}")
         side = round(18 * colours.scale)
-        for button in (*self.buttons.values(), self.run_button):
+        for button in self.buttons.values():
             button.setIconSize(QSize(side, side))
+        self.run_button.setIconSize(QSize(side, side))
         self.run_button.setFixedSize(round(88 * colours.scale), round(32 * colours.scale))
         self.speed.setFixedWidth(round(110 * colours.scale))
         self.speed_label.setMinimumWidth(round(64 * colours.scale))
