@@ -217,3 +217,11 @@ def test_lesson_text_with_a_fault_is_not_dropped_unasked(window, qtbot):
     assert "line 1" in prompt(window).text()
     answer(window, Answer.Cancel)
     assert "an hour's work" in window.findChild(LessonEditor).source.toPlainText()
+
+
+def test_an_edit_made_from_the_gallery_is_shown(opened):
+    opened.session.set("synapse.step_size", 0.2)
+    press(opened, "Ctrl+L")
+    assert opened.gallery.isVisible()
+    opened.session.commands["undo"].trigger()
+    assert opened.bench.isVisible()

@@ -48,7 +48,7 @@ class Window(QMainWindow):
         column.setSpacing(0)
         column.addWidget(self.banners)
         column.addWidget(self._pages, 1)
-        self.toast = Toast(self)
+        self.toast = Toast(self, self.bench.canvas)
         self._may_close = False
         self._last_fault: list[str] = []
         self._tabbed_to: QWidget | None = None
@@ -67,6 +67,8 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         session, gallery, documents = self.session, self.gallery, self.documents
         session.opened.connect(self.show_bench)
+        for signal in (session.board_changed, session.commands["run"].triggered):
+            signal.connect(self._leave_gallery)
         session.told.connect(self.toast.tell)
         session.crashed.connect(self.report_crash)
         for signal in (session.board_changed, session.saved):
@@ -97,6 +99,11 @@ class Window(QMainWindow):
         self._pages.setCurrentWidget(self.bench)
         self.bench.canvas.setFocus()
         self._show_title()
+
+    def _leave_gallery(self) -> None:
+        """The menus work from the gallery too, and what they do must be seen."""
+        if not self.is_on_bench:
+            self.show_bench()
 
     def go_to(self, page: QWidget) -> None:
         self.show_bench()
@@ -160,9 +167,10 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        if path.suffix.lower() == SUFFIX:
-            self.documents.open(path)
-        elif self.is_on_bench:
+        self.documents.open(path) if path.suffix.lower() == SUFFIX else self.import_data(path)
+
+    def import_data(self, path: Path) -> None:
+        if self.is_on_bench:
             importing.import_file(self.session, self, path)
         else:
             self.documents.new(lambda: importing.import_file(self.session, self, path))
