@@ -25,6 +25,7 @@ _MOST_RECENT_NUMBERS = 2**22
 
 class Feed(Generic[T]):
     behind = False  # it ran out of time, and wants another turn
+    follows = ""  # the expression that it will scan over the samples played next
 
     def answer(self, simulation: Simulation, deadline: float) -> T:
         raise NotImplementedError
@@ -137,7 +138,7 @@ class _RecentFeed(Feed[Series]):
             before = [b.values[0] for b in simulation.scan([expression], first, start)]
             after = [b.values[0] for b in simulation.scan([expression], start + len(kept), stop)]
             held = Series(first, np.concatenate([*before, kept, *after]))
-        self._held = held
+        self._held, self.follows = held, expression
         return held
 
 
@@ -210,15 +211,17 @@ class _Bins:
             if self.count:
                 self._parts = _merged(self._parts, np.arange(0, self._parts[0].shape[1], 2))
         filled, held = self.count % self.width, self._parts[0].shape[1]
-        new = _merged([channels] * 4, np.arange(-filled, len(values), self.width).clip(min=0))
+        starts = np.arange(-filled, len(values), self.width)
+        starts[0] = 0
+        new = _merged([channels] * 4, starts)
         if filled:
-            seams = [
-                np.hstack([a[:, -1:], b[:, :1]]) for a, b in zip(self._parts, new, strict=True)
-            ]
-            for part, seam in zip(new, _merged(seams, np.zeros(1, dtype=int)), strict=True):
-                part[:, :1] = seam
             held -= 1
-        self._parts = [np.hstack([a[:, :held], b]) for a, b in zip(self._parts, new, strict=True)]
+            with np.errstate(all="ignore"):
+                for combine, old, part in zip(_COMBINE, self._parts, new, strict=False):
+                    part[:, 0] = combine(old[:, held], part[:, 0])
+        self._parts = [
+            np.concatenate([a[:, :held], b], axis=1) for a, b in zip(self._parts, new, strict=True)
+        ]
         self.count, self._envelope = self.count + len(values), None
 
     def envelope(self) -> Envelope:
@@ -257,6 +260,7 @@ class _HistoryFeed(Feed[Envelope]):
             if time.perf_counter() > deadline:
                 break
         self.behind = first + bins.count < stop
+        self.follows = "" if self.behind or stop == self._request.stop else expression
         return bins.envelope()
 
 

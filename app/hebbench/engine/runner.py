@@ -23,9 +23,9 @@ from .simulation import Simulation
 
 T = TypeVar("T")
 
-_FLAT_OUT_FRAME = 0.013  # seconds; a little under a 60 Hz screen's
+_FLAT_OUT_FRAME = 0.014  # seconds; a little under a 60 Hz screen's
 _PACED_FRAME = 1 / 30
-_LEAST_PLAY = 0.002  # seconds of each frame, however long the feeds take
+_SHORT_EVERY = 16  # frames
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,43 @@ class Frame:
         return self.moment.sample if self.moment else 0
 
 
+class _Stride:
+    """How many samples a frame has time for, counting their play and all that the feeds do.
+
+    Now and then a frame is cut short, to learn what a frame costs with next to no samples. If
+    that alone takes most of the time, frames grow longer, so that the run never crawls.
+    """
+
+    def __init__(self) -> None:
+        self._samples, self._frames, self._overhead = 256.0, 1, 0.0
+        self._has_cut = False
+
+    def cut(self, samples: int) -> int:
+        """As many of these as the next frame should play."""
+        self._has_cut = samples > self._samples
+        if not self._has_cut:
+            return samples
+        return math.ceil(self._samples if self._frames % _SHORT_EVERY else self._samples / 32)
+
+    def seconds(self, wanted: float) -> float:
+        return max(wanted, 1.5 * self._overhead)
+
+    def learn(self, played: int, took: float, wanted: float) -> None:
+        if not self._has_cut and took < self.seconds(wanted):
+            return
+        if self._frames % _SHORT_EVERY:
+            fitting = played * self.seconds(wanted) / max(took, 1e-4)
+            fitting = min(max(fitting, self._samples / 4), 4 * self._samples)
+            self._samples = max(1.0, math.sqrt(self._samples * fitting))
+        else:
+            self._overhead = min(took, 1.25 * self._overhead + wanted / 4)
+        self._frames += 1
+
+    def give_way(self) -> None:
+        """A feed is catching up with the run, and must gain on it."""
+        self._samples = max(1.0, 0.9 * self._samples)
+
+
 class Runner:
     """Only `submit` and `close` are for other threads; the rest is for the orders submitted."""
 
@@ -72,8 +109,8 @@ class Runner:
         self._stopped_by = ""
         self._done = self._revision = 0
         self._seen: tuple[object, Edit | None] = (None, None)
-        self._owed = self._rate = self._top_rate = 0.0
-        self._last_tick = self._play_seconds = 0.0
+        self._owed = self._rate = self._last_tick = 0.0
+        self._stride = _Stride()
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self._thread.start()
 
@@ -167,6 +204,7 @@ class Runner:
         latest = timeline.edits[-1] if timeline and timeline.edits else None
         if timeline is not self._seen[0]:
             self._feeds = {request: request.feed() for request in self._feeds}
+            self._stride = _Stride()
         elif latest and latest is not self._seen[1]:
             for feed in self._feeds.values():
                 feed.forget_from(latest.at)
@@ -182,19 +220,21 @@ class Runner:
             self._behind = False
             self._publish(self._frame({}))
             return
+        start, is_new_ground = simulation.sample, simulation.sample == simulation.reached
+        seconds = _FLAT_OUT_FRAME if self.pace == math.inf else _PACED_FRAME
         if self._goal is not None:
             if self._travel(simulation, self._goal, began + 0.05, trail=True):
                 self._goal = None
         elif self._running:
-            self._play(simulation, began)
-        played = time.perf_counter()
-        answers = self._answers(simulation, played + 2 * _FLAT_OUT_FRAME)
-        # Leave the feeds the share of a frame that they took this time.
-        share = (played - began) / max(time.perf_counter() - began, 1e-9)
-        self._play_seconds = 0.5 * self._play_seconds + 0.5 * share * _FLAT_OUT_FRAME
+            self._play(simulation, began, began + self._stride.seconds(seconds))
+        answers = self._answers(simulation, time.perf_counter() + 2 * _FLAT_OUT_FRAME)
+        if self._running and self._behind:
+            self._stride.give_way()
+        elif self._running and is_new_ground and simulation.sample > start:
+            self._stride.learn(simulation.sample - start, time.perf_counter() - began, seconds)
         self._publish(self._frame(answers))
 
-    def _play(self, simulation: Simulation, now: float) -> None:
+    def _play(self, simulation: Simulation, now: float, deadline: float) -> None:
         start, elapsed, self._last_tick = simulation.sample, now - self._last_tick, now
         goal = MAX_SAMPLES
         if self.pace != math.inf:
@@ -203,18 +243,17 @@ class Runner:
         elif start < simulation.reached:
             # Flat out over old ground, a jump to the last checkpoint would show nothing.
             goal = start + max(1, simulation.reached // 60)
-        elif self._top_rate:
-            # A whole chunk can be more than the feeds get through in one frame.
-            goal = min(goal, start + 1 + int(self._top_rate * max(self._play_seconds, _LEAST_PLAY)))
+        if start == simulation.reached:
+            goal = start + self._stride.cut(goal - start)
         if start < self.pause_at:
             goal = min(goal, self.pause_at)
-        deadline = now + self._play_seconds
         if self.breakpoints:
             goal = self._up_to_breakpoint(simulation, goal, deadline)
             deadline = math.inf
+        if start == simulation.reached:
+            followed = [feed.follows for feed in self._feeds.values() if feed.follows]
+            simulation.record(followed, goal, deadline)
         self._travel(simulation, goal, deadline)
-        own_rate = (simulation.sample - start) / max(time.perf_counter() - now, 1e-6)
-        self._top_rate = max(own_rate, 0.98 * self._top_rate)
         if start < self.pause_at == simulation.sample:
             self._running = False
         if elapsed > 0:

@@ -1,5 +1,6 @@
 """Evaluate expressions along a timeline: record their signals for a block, then let numpy work."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from .theory import Theories
 from .timeline import Timeline
 
 _TAPE_NUMBERS = 2**18
+_RECORDED_NUMBERS = 2**21
 _FIRST_BLOCK = 4096
 
 
@@ -25,6 +27,14 @@ class Block(NamedTuple):
     first: int
     stop: int
     values: list[Floats]
+
+
+class Recording(NamedTuple):
+    """Signals taped from `moment` up to sample `stop - 1`, so that many scans need one play."""
+
+    moment: Moment
+    stop: int
+    tapes: dict[Slot, Floats]
 
 
 class _Scope:
@@ -67,13 +77,37 @@ class Scanner:
     def at(self, moment: Moment) -> Block:
         return self._block(moment, 1, {})
 
-    def blocks(self, start: int, stop: int) -> Iterator[Block]:
+    def record(self, first: Moment, goal: int, deadline: float) -> Recording | None:
+        """Play towards the goal, short of any change, until the deadline or the tapes' end."""
+        slots, timeline, moment = self._slots(first), self.timeline, first
+        room = _RECORDED_NUMBERS // max(1, sum(slot.size for slot in slots))
+        goal = min(timeline.next_change(first.sample, goal + 1) - 1, first.sample + room)
+        if not slots or goal <= first.sample:
+            return None
+        tapes = {slot: np.empty((goal + 1 - first.sample, slot.size)) for slot in slots}
+        while moment is first or (moment.sample < goal and time.perf_counter() < deadline):
+            rest = [(slot, tape[moment.sample - first.sample :]) for slot, tape in tapes.items()]
+            moment, failure = timeline.play(moment, goal, rest)
+            if failure:
+                break
+        timeline.checkpoints.add_recent(moment)
+        for slot, tape in tapes.items():
+            tape[moment.sample - first.sample] = slot.view(moment.values).ravel()
+        return Recording(first, moment.sample + 1, tapes)
+
+    def blocks(self, start: int, stop: int, recording: Recording | None = None) -> Iterator[Block]:
         """Samples start to stop - 1. If the run diverges first, all up to there, then the error."""
         if start >= stop:
             return
         if start and any(expression.looks_back for expression in self._expressions):
             self.at(self.timeline.moment(start - 1))
-        for stretch in self._stretches(start, stop):
+        if recording and recording.moment.sample <= start < recording.stop:
+            moment, end, tapes = recording.moment, min(stop, recording.stop), recording.tapes
+            if tapes.keys() >= set(self._slots(moment)):
+                rows = slice(start - moment.sample, end - moment.sample, 1)
+                yield Block(start, end, self._values(moment, rows, tapes))
+                start = end
+        for stretch in self._stretches(start, stop) if start < stop else ():
             yield self._block(*stretch)
 
     def _stretches(self, start: int, stop: int) -> Iterator[tuple[Moment, int, dict[Slot, Floats]]]:
@@ -106,7 +140,8 @@ class Scanner:
             rows = slice(-moment.sample % stride, count, stride)
             yield self._values(moment, rows, tapes) if rows.start < count else []
 
-    def _slots(self, moment: Moment) -> set[Slot]:
+    def _slots(self, moment: Moment) -> list[Slot]:
+        """In a fixed order, so that the same scan gets the same fused loop."""
         slots = set()
         for name in self._names:
             try:
@@ -115,7 +150,7 @@ class Scanner:
                 continue  # evaluating says what is wrong, and where
             if isinstance(found, Slot):
                 slots.add(found)
-        return slots
+        return sorted(slots, key=lambda slot: slot.offset)
 
     def _block(self, moment: Moment, count: int, tapes: dict[Slot, Floats]) -> Block:
         values = self._values(moment, slice(0, count, 1), tapes)

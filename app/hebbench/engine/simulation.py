@@ -22,7 +22,7 @@ from . import saved_runs
 from .checkpoints import GHOST_BUDGET
 from .editing import Reshaped, is_state, matrix, parameters_in, weights_that_fit
 from .moment import Moment
-from .scanning import Block, Scanner
+from .scanning import Block, Recording, Scanner
 from .theory import Theories, Theory
 from .timeline import Timeline
 
@@ -121,6 +121,7 @@ class Simulation:
         self._now, self.reached = timeline.moment(0), 0
         self.bookmarks = []
         self.ghost: Simulation | None = None
+        self._recording: Recording | None = None
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.timeline.origin.title!r} at sample {self.sample}>"
@@ -200,7 +201,12 @@ class Simulation:
         self, expressions: Sequence[str], start: int, stop: int, constants: Constants | None = None
     ) -> Iterator[Block]:
         """`trace` for several expressions in one replay, a block of samples at a time."""
-        return self._scanner(expressions, constants or {}).blocks(start, stop)
+        return self._scanner(expressions, constants or {}).blocks(start, stop, self._recording)
+
+    def record(self, expressions: Sequence[str], goal: int, deadline: float) -> None:
+        """Play ahead with these expressions' signals on tape, so that scans need not replay."""
+        self._recording = None
+        self._recording = self._scanner(expressions, {}).record(self._now, goal, deadline)
 
     def scan_every(
         self, expressions: Sequence[str], stride: int, stop: int, constants: Constants | None = None
@@ -268,6 +274,7 @@ class Simulation:
             self._edit(Edit(self.sample, randomize=chosen))
 
     def _edit(self, edit: Edit) -> None:
+        self._recording = None
         past = self.fork() if self.sample < self.reached else None
         self._now = self.timeline.edit(self._now, edit)
         if past:
