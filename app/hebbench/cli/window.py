@@ -4,7 +4,7 @@ import argparse
 
 from hebbench.launching import qt_loading
 from hebbench.model.examples import resolve
-from hebbench.model.files import load
+from hebbench.model.files import is_data, load
 
 from .console import DONE
 from .running import require_writable, started
@@ -12,7 +12,7 @@ from .running import require_writable, started
 
 def open_window(options: argparse.Namespace) -> int:
     path = None if options.board is None else resolve(options.board)
-    if path:
+    if path and not is_data(path):
         load(path)  # a broken file is reported to the terminal that named it
     with qt_loading(on_screen=True):
         from hebbench.gui.app import main

@@ -39,6 +39,11 @@ def feed_of(analysis: Analysis, names: Sequence[str]) -> Feed:
     return Feed(keys, epoch, bool(epochs) and not random and not any(epoch % e for e in epochs))
 
 
+def random_samples(width: int) -> int:
+    """How many stand for a random signal of this many values."""
+    return max(4096, min(_RANDOM_SAMPLES, _RANDOM_NUMBERS // width))
+
+
 def observe(moment: Moment, names: Sequence[str], most: int | None = None) -> list[Floats]:
     """Each signal, a row per sample, with the moment's weights held still.
 
@@ -52,7 +57,7 @@ def observe(moment: Moment, names: Sequence[str], most: int | None = None) -> li
     width = max(1, sum(slot.size for slot in found))
     count = feed.epoch
     if not feed.exact:
-        count *= -(-max(4096, min(_RANDOM_SAMPLES, _RANDOM_NUMBERS // width)) // count)
+        count *= -(-random_samples(width) // count)
     count = max(1, min(count, most or count, 4 * MAX_ARRAY // width))
 
     # A steady signal is always sampled at the same place, so its theory is the same at any moment.

@@ -5,10 +5,11 @@ import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from hebbench.model.board import Breadboard
-from hebbench.model.sections import Changes
+from hebbench.model.sections import Changes, Measure
 from hebbench_components import component_types
 from hebbench_components.core import BoardError
 from hebbench_components.core.errors import suggest
@@ -71,6 +72,23 @@ def _swap(board: Breadboard, key: str, kind: object) -> None:
     board.drop_dangling_changes()
 
 
+def moved_to_end(board: Breadboard, measure: Measure, samples: int) -> Measure:
+    """A measure that ends where the lesson pauses ends with a run of this length instead.
+
+    A range keeps its share of the last phase. A run that stops short of that phase moves nothing.
+    """
+    pause = board.pause_at
+    began = max((phase.at for phase in board.phases if phase.at < pause), default=0)
+    if not pause or measure.last_sample != pause or samples <= began:
+        return measure
+    if not measure.over:
+        return msgspec.structs.replace(measure, at=samples)
+    first = measure.over[0]
+    if first > began:
+        first = began + 1 + (first - began - 1) * (samples - began) // (pause - began)
+    return msgspec.structs.replace(measure, over=(first, samples))
+
+
 def whole_number(value: object, what: str, least: int, most: int) -> int:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
@@ -106,6 +124,10 @@ class Plan:
             raise BoardError(f"that is {self.count:,} runs; a sweep can have {MAX_RUNS:,}.")
         self.board = board.copy()
         self.board.run = None
+        self.board.measures = {
+            name: moved_to_end(board, measure, self.samples)
+            for name, measure in board.measures.items()
+        }
         self.board.refresh_data()
         self.board.data_files = self.board.data_files.held()
         self.board.analysis()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from hebbench.model.board import Breadboard
-from hebbench.model.sections import Experiment, Measure, Racer
+from hebbench.model.sections import Experiment, Racer
 from hebbench_components import component_types
 from hebbench_components.core import Array, BoardError, Choice, Flag, Integer, Number
 from hebbench_components.core.expressions import parse
@@ -14,13 +14,14 @@ from hebbench_components.probes.base import Named, named
 from hebbench_components.probes.plots import Scope
 from hebbench_components.synapses.base import Synapse
 
+from .costs import needs_theory, seconds_per_run
 from .plans import TYPE, spaced, with_settings
 from .sweeps import samples_needed, synapses_of
 
 Kind = Literal["ensemble", "sweep", "race"]
 
 _USUAL_SAMPLES = 2000
-_USUAL_WORK = 2e9  # samples times weights, over all the runs: about a second
+_USUAL_SECONDS = 1.5  # of all the runs, on one core
 _SEEDS = {"ensemble": 200, "sweep": 10, "race": 30}
 _SWEPT_VALUES = 16
 _LONGEST_NAME = 48
@@ -44,6 +45,17 @@ def figure_of(board: Breadboard, text: str) -> Named:
     name, expression = named(text)
     own = board.measures.get(expression)
     return Named(own.label if own and own.label and name == expression else name, expression)
+
+
+def samples_read(board: Breadboard, expression: str) -> str:
+    """Such as "samples 301 to 600", for the board's measures in it; empty if it has none."""
+    own = (board.measures[name] for name in parse(expression).names if name in board.measures)
+    spans = (
+        "samples {:,} to {:,}".format(*each.over) if each.over else f"sample {each.at:,}"
+        for each in own
+        if each.over or each.at is not None
+    )
+    return " and ".join(dict.fromkeys(spans))
 
 
 def curve_of(board: Breadboard, text: str) -> Named:
@@ -70,7 +82,7 @@ def measures_for(board: Breadboard) -> list[str]:
     """Measures to choose from, the lesson's own first."""
     # A measure that is taken early, such as the starting length, is only a yardstick for others.
     own = [name for name, measure in board.measures.items() if not measure.variant]
-    late = [name for name in own if _last_sample(board.measures[name]) >= max(1, board.pause_at)]
+    late = [name for name in own if board.measures[name].last_sample >= max(1, board.pause_at)]
     learners = learners_of(board)
     angles = [
         f"Angle to e1 (°) = angle({key}.weights[0], eigenvector({key}, 1))"
@@ -81,10 +93,6 @@ def measures_for(board: Breadboard) -> list[str]:
     norms = [f"norm({key}.weights)" for key in learners]
     plotted = [part.expression for key in board.probes for part in shown_by(board, key)]
     return list(dict.fromkeys([*late, *_claimed(board), *angles, *errors, *norms, *own, *plotted]))
-
-
-def _last_sample(measure: Measure) -> int:
-    return measure.over[1] if measure.over else measure.at or 0
 
 
 def _finds_axes(board: Breadboard, key: str) -> bool:
@@ -180,6 +188,18 @@ def _race(board: Breadboard, key: str) -> dict[str, Any]:
     return {"racers": tuple(racers), "measure": distance, "log": True}
 
 
+def _needs_theory(board: Breadboard, measure: str) -> bool:
+    """For this measure, or with none for the board's scopes."""
+    if measure:
+        return needs_theory([curve_of(board, measure).expression])
+    return any(
+        probe.theory not in ("none", "norm")
+        or needs_theory(part.expression for part in shown_by(board, key))
+        for key, probe in board.probes.items()
+        if isinstance(probe, Scope)
+    )
+
+
 def suggested(board: Breadboard, kind: Kind) -> Experiment:
     """An experiment that says something about this board, and takes about a second."""
     analysis = board.require_runnable()
@@ -195,10 +215,8 @@ def suggested(board: Breadboard, kind: Kind) -> Experiment:
             raise BoardError("A race needs a synapse that learns.")
         fields |= _race(board, keys[0])
     settings = max(1, len(fields.get("racers", ())), *map(len, fields.get("vary", {}).values()))
-    weights = sum(
-        site.sizes.get("input", 1) * site.sizes.get("output", 1) if key in keys else 20
-        for key, site in analysis.sites.items()
-    )
-    affordable = int(_USUAL_WORK / (samples * weights * settings))
+    each = seconds_per_run(board, samples, with_theory=_needs_theory(board, fields["measure"]))
+    affordable = int(_USUAL_SECONDS / (each * settings))
+    affordable -= affordable % 10 if affordable > 20 else 0
     seeds = max(1 if kind == "sweep" else 5, min(_SEEDS[kind], affordable))
     return Experiment(kind, kind.capitalize(), samples, seeds, **fields)

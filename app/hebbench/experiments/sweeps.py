@@ -36,8 +36,8 @@ def sweep(
 
     `seeds` is a count, starting at the board's seed, or a list. Each row holds the varied
     parameters, `seed`, `diverged`, and `measures` at the last sample: expressions, which may name
-    the board's own measures. They are None if the run diverged. `progress` is told how many runs
-    are done.
+    the board's own measures (those that end at its `pause_at` move to the end of these runs).
+    They are None if the run diverged. `progress` is told how many runs are done.
     """
     work = Sweep(Plan(board, vary, seeds, samples), measures)
     rows: list[Row] = [{}] * work.plan.count

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import QApplication
 from hebbench.engine import warmup
 from hebbench.engine.simulation import Restarted
 from hebbench.model.board import Breadboard
+from hebbench.model.files import is_data
 from hebbench_components.core import BoardError
 
 from . import tasks, theme
@@ -35,7 +36,9 @@ _YOUNG_OBJECTS = 20_000
 
 def main(path: Path | None = None) -> int:
     def begin(window: Window) -> None:
-        if path:
+        if path and is_data(path):
+            window.import_data(path)
+        elif path:
             window.show_bench()
             window.documents.open(path)
         window.documents.offer_recovery()

@@ -25,6 +25,7 @@ from hebbench_components.core import BoardError, Stage
 
 from . import tasks
 from .actions import Commands
+from .patches import Patch
 from .undo import Side, Step
 
 T = TypeVar("T")
@@ -53,6 +54,8 @@ class Session(QObject):
     frame_changed = Signal()
     selection_changed = Signal()
     picked_changed = Signal()
+    explanation_wanted = Signal()  # of the picked weight's update
+    started = Signal()  # the user has pressed Run, or chosen a variant
     spotlight_changed = Signal()
     pace_changed = Signal()
     saved = Signal()
@@ -206,6 +209,8 @@ class Session(QObject):
                 raise BoardError(f"{target} can be set once the board runs.")
             stored_form(moment.program, target, changes[target])
             forced[target], before[target] = matrix(target, changes[target]), moment.read(target)
+            if isinstance(changes[target], Patch):
+                forced[target] = changes[target]
         title = f"Set {', '.join(changes)}"
         self._push(title, Side(board, forced), before, gesture=title, playful=playful)
 
@@ -219,6 +224,7 @@ class Session(QObject):
     def choose_variant(self, name: str) -> None:
         """Start the lesson as authored with that variant's overrides; "" for none."""
         self.try_out("Choose a variant", self.board.in_variant(name))
+        self.started.emit()
 
     def try_out(self, title: str, board: Breadboard) -> None:
         """Start this version of the board from sample 0, as one undoable step."""
@@ -278,10 +284,12 @@ class Session(QObject):
             self.selection = selection
             self.selection_changed.emit()
 
-    def pick(self, weight: Weight | None) -> None:
+    def pick(self, weight: Weight | None, *, explain: bool = True) -> None:
         """Choose the weight whose update the debugger works through."""
         self.picked = weight
         self.picked_changed.emit()
+        if weight and explain:
+            self.explanation_wanted.emit()
 
     def light(self, spotlight: Spotlight | None) -> None:
         if spotlight != self.spotlight:
@@ -293,6 +301,7 @@ class Session(QObject):
     def run(self) -> None:
         if self.can_run():
             self._submit(self._runner.play)
+            self.started.emit()
 
     def can_run(self) -> bool:
         """If not, the user is told why and shown where."""

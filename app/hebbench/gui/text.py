@@ -20,6 +20,11 @@ def tooltip(text: str) -> str:
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
+def plain(help: str) -> str:
+    """Our own help, without the backticks that mark names for the manual."""
+    return help.replace("`", "")
+
+
 def caption(text: str) -> str:
     """For a button, a tab or a menu entry."""
     return text.replace("&", "&&")

@@ -4,12 +4,15 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 from PySide6.QtGui import QUndoCommand
 
 from hebbench.engine.following import Earlier
 from hebbench.engine.runner import Runner
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes
+
+from .patches import Patch
 
 _GESTURE_SECONDS = 1.0
 
@@ -41,7 +44,11 @@ class Side:
                 follower.simulation.restart(self.board, restored)
             return
         spoilt = [runner.diverged.component] if runner.diverged else []
-        follower.follow(self.board, self.forced, restored, spoilt)
+        run, forced = follower.simulation, dict(self.forced)
+        for target, value in self.forced.items():
+            if isinstance(value, Patch):
+                forced[target] = value.laid_on(run.now, target) if run else np.array(value)
+        follower.follow(self.board, forced, restored, spoilt)
         if self.randomize and follower.simulation:
             follower.simulation.randomize()
 

@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import re
 import shutil
 import uuid
 from pathlib import Path
 
+from hebbench.data import SUFFIXES as DATA_SUFFIXES
 from hebbench_components.core import BoardError, FilePath
 from hebbench_components.core.limits import MAX_BOARD_BYTES
 
@@ -17,6 +19,15 @@ from .writing import board_to_text
 SUFFIX = ".breadboard"
 
 
+def is_data(path: Path) -> bool:
+    """Whether it is a table, an array or a picture. A board that was saved as .txt is not."""
+    if path.suffix.lower() not in DATA_SUFFIXES or not path.is_file():
+        return False
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return not re.search(rb"^\W*format\s*=", file.read(4096), re.MULTILINE)
+    return False
+
+
 def load(path: str | os.PathLike[str]) -> Breadboard:
     """Open a .breadboard file. A half-built board opens too; running it is what is refused."""
     if not isinstance(path, str | os.PathLike):
@@ -25,6 +36,11 @@ def load(path: str | os.PathLike[str]) -> Breadboard:
     try:
         if not path.is_file():
             raise BoardError("it is not a file." if path.exists() else "there is no such file.")
+        if is_data(path):
+            raise BoardError(
+                f"it is data, not a board. 'hebbench {path.name}' builds a board on it: "
+                f"save that, and give the {SUFFIX} file."
+            )
         if path.stat().st_size > MAX_BOARD_BYTES:
             raise BoardError(f"a board's file can have at most {MAX_BOARD_BYTES // 10**6} MB.")
         board = board_from_text(path.read_text(encoding="utf-8-sig"))

@@ -56,6 +56,10 @@ class Measure(Section, frozen=True):
     variant: str = ""
     label: str = ""
 
+    @property
+    def last_sample(self) -> int:
+        return self.over[1] if self.over else self.at or 0
+
 
 class Claim(Section, frozen=True):
     """A statement that `test`, a comparison, decides. Its left side is the figure shown."""

@@ -133,12 +133,26 @@ class Block(QGraphicsRectItem):
 
     def show_values(self, moment: Moment | None) -> bool:
         """Whether that changed its picture."""
-        shown = self.face.picture.read(moment) if self.face and moment else ()
-        if self.face is None or shown == self.face.shown:
+        if self.face is None:
+            return False
+        component, site = self._in_force(moment)
+        is_other = component is not self.face.picture.component
+        if is_other:
+            self.face.picture = picture_for(component, site)
+        shown = self.face.picture.read(moment) if moment else ()
+        if shown == self.face.shown and not is_other:
             return False
         self.face.shown = shown
         self.face.update()
         return True
+
+    def _in_force(self, moment: Moment | None) -> tuple[Component, Site]:
+        """The settings at that moment, unless it is from before the block took its present form."""
+        if moment and (site := moment.program.analysis.sites.get(self.key)):
+            component = moment.board[self.key]
+            if type(component) is type(self.component) and site.sizes == self.site.sizes:
+                return component, site
+        return self.component, self.site
 
     # Ports
 
@@ -192,7 +206,7 @@ class Block(QGraphicsRectItem):
 
     def _fit_words(self) -> None:
         look, room = self.look, self.card.width() - 10
-        self._advice = wrapped(look.diverged or look.problem, font(12), _ADVICE_WIDTH, 3)
+        self._advice = wrapped(look.problem, font(12), _ADVICE_WIDTH, 3)
         if self.is_chip:
             room -= 0 if look.far else _SIGN_WIDTH
         self._type, self._caption = fitted(look.label, room, _CAPTIONS[self.is_chip, look.far])
@@ -260,9 +274,13 @@ class Block(QGraphicsRectItem):
     def _paint_words(self, painter: QPainter) -> None:
         theme, card = self.look.theme, self.card
         is_rule = self.component.category == "Synapses"
-        typeface, lines = fitted(self.title, card.width() - 6, _TITLES[self.look.far], is_rule)
+        # Said on the card, since wires and the names of ports lie below it.
+        title, ink = self.title, theme.accent if is_rule else theme.muted
+        if self.look.diverged:
+            title, ink = self.look.diverged, theme.bad
+        typeface, lines = fitted(title, card.width() - 6, _TITLES[self.look.far], is_rule)
         heading = QRectF(card.left(), card.top() + 4, card.width(), _LINE)
-        write(painter, heading, "".join(lines), typeface, theme.accent if is_rule else theme.muted)
+        write(painter, heading, "".join(lines), typeface, ink)
         pixels = self._type.pixelSize()
         for index, line in enumerate(reversed(self._caption)):
             row = box_around(0, card.bottom() - 4 - pixels * (index + 0.5), card.width(), _LINE)
@@ -290,6 +308,8 @@ class Block(QGraphicsRectItem):
         badge = box_around(self.card.right() - 3, self.card.top() + 3, 18, 18)
         plate(painter, badge, colour, radius=9)
         write(painter, badge, "!", font(13, True), self.look.theme.surface)
+        if not self._advice:
+            return
         box = self._advice_box()
         plate(painter, box, faded(self.look.theme.canvas, 0.88), radius=4)
         for index, line in enumerate(self._advice):

@@ -10,6 +10,7 @@ from typing import TypeVar
 from hebbench_components import component_types
 from hebbench_components.core import Component
 
+from ..text import plain
 from .starters import STARTERS
 
 NETWORKS, NOTES = "Starters", "Notes"
@@ -51,9 +52,7 @@ AnyEntry = TypeVar("AnyEntry", bound=Entry)
 @functools.cache
 def entries() -> dict[str, Entry]:
     found = [
-        Entry(
-            name, kind.title or name, kind.category, kind.summary().replace("`", ""), kind.keywords
-        )
+        Entry(name, kind.title or name, kind.category, plain(kind.summary()), kind.keywords)
         for name, kind in component_types().items()
     ]
     found += [

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -148,13 +149,34 @@ class Link(QGraphicsPathItem):
             self._error_head.setBrush(QColor(colour))
 
 
-class Readout(QGraphicsRectItem):
-    """A few numbers that stand above a point (side -1), on it (0) or below it (1)."""
+def _places(lines: list[str], link: Link, backward: bool) -> Iterator[tuple[list[str], QRectF]]:
+    """Ways to set the numbers along the wire, the best first."""
+    # A wire that goes round other blocks has room along it, and none above.
+    forms = [["  ".join(lines)], lines] if len(link.points) > 2 else [lines]
+    straights = sorted(itertools.pairwise(link.points), key=lambda ends: -math.dist(*ends))
+    for (x0, y0), (x1, y1) in straights:
+        for form, share in itertools.product(forms, (0.5, 0.3, 0.7, 0.1, 0.9)):
+            x, y = x0 + share * (x1 - x0), y0 + share * (y1 - y0)
+            width, height = max(width_of(line, font(12)) for line in form) + 8, 14 * len(form) + 4
+            drops = (_ERROR_DROP + 5,) if backward else (-height - 4, -height / 2)
+            for drop in drops if len(link.points) == 2 else drops[::-1]:
+                yield form, QRectF(x - width / 2, y + drop, width, height)
 
-    def __init__(self, lines: list[str], at: Point, side: int, colour: str, theme: Theme) -> None:
-        width, height = max(width_of(line, font(12)) for line in lines) + 8, 14 * len(lines) + 4
-        top = at[1] + (-height - 4, 3 - height, _ERROR_DROP + 5)[side + 1]
-        super().__init__(at[0] - width / 2, top, width, height)
+
+class Readout(QGraphicsRectItem):
+    """A few numbers by a wire, or by its line of errors, where they hide the least."""
+
+    def __init__(
+        self, lines: list[str], link: Link, backward: bool, taken: Sequence[QRectF]
+    ) -> None:
+        def hidden(place: tuple[list[str], QRectF]) -> float:
+            overlaps = (place[1].intersected(box) for box in taken)
+            return sum(box.width() * box.height() for box in overlaps)
+
+        theme = link.style.theme
+        colour = theme.negative if backward else theme.text
+        lines, box = min(_places(lines, link, backward), key=hidden)
+        super().__init__(box)
         self.lines, self._colour, self._theme = lines, colour, theme
         self.setZValue(5)
 

@@ -18,6 +18,8 @@ from .links import Readout
 # What one frame may spend. A larger board takes its turns over several frames.
 _READING_SECONDS, _MOST_REDRAWN = 0.0005, 3
 _MOST_VALUES = 3
+_SOON_MS = 25
+_RUNNING_SECONDS = 0.08  # between pictures during a run: faster, they would only flicker
 
 
 class LiveValues(QObject):
@@ -27,9 +29,9 @@ class LiveValues(QObject):
         self._turns: deque[Block] = deque()
         self._fresh: set[Block] = set()  # those that show the present frame
         self._marked: tuple[Breadboard | None, Diverged | None] = (None, None)
-        self._lit = ""
+        self._lit, self._due = "", 0.0
         self.readouts: list[Readout] = []
-        self._later = QTimer(self, singleShot=True, interval=25)
+        self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._show_values)
         session.frame_changed.connect(self._show_frame)
         session.spotlight_changed.connect(self._show_spotlight)
@@ -48,13 +50,16 @@ class LiveValues(QObject):
     def catch_up(self) -> None:
         """Blocks out of view are left behind: call this when others may have come into it."""
         if not self._later.isActive():
-            self._later.start()
+            self._later.start(max(_SOON_MS, round(1000 * (self._due - time.perf_counter()))))
 
     def _show_frame(self) -> None:
         if self._view.isVisible():
             self._fresh.clear()
             self._show_marks()
-            self._show_values()
+            if not self._session.frame.running or time.perf_counter() >= self._due:
+                self._show_values()
+            else:
+                self.catch_up()
             if self._session.spotlight or self._lit:
                 self._show_spotlight()
 
@@ -62,7 +67,8 @@ class LiveValues(QObject):
         frame, view = self._session.frame, self._view
         seen = view.mapToScene(view.viewport().rect()).boundingRect()
         left, top, right, bottom = seen.left(), seen.top(), seen.right(), seen.bottom()
-        allowance = 1 if frame.running else 20
+        allowance = 2 if frame.running else 20
+        self._due = time.perf_counter() + _RUNNING_SECONDS
         deadline = time.perf_counter() + allowance * _READING_SECONDS
         redraws = allowance * _MOST_REDRAWN
         self._later.stop()
@@ -72,7 +78,7 @@ class LiveValues(QObject):
             in_view = x0 < right and x1 > left and y0 < bottom and y1 > top
             if in_view and block not in self._fresh:
                 if not redraws or time.perf_counter() > deadline:
-                    self._later.start()
+                    self._later.start(_SOON_MS)
                     return
                 redraws -= block.show_values(frame.moment)
                 self._fresh.add(block)
@@ -88,7 +94,7 @@ class LiveValues(QObject):
         for key, block in self._diagram.blocks.items():
             has_diverged = frame.diverged is not None and frame.diverged.component == key
             frozen = bool(getattr(in_force.components.get(key), "frozen", False))
-            block.restyle(diverged="It has diverged." * has_diverged, frozen=frozen)
+            block.restyle(diverged="Diverged" * has_diverged, frozen=frozen)
 
     def _show_spotlight(self) -> None:
         diagram, spotlight = self._diagram, self._session.spotlight
@@ -105,7 +111,10 @@ class LiveValues(QObject):
         diagram.blocks[spotlight.key].restyle(lit=colours.get(spotlight.stage, theme.good))
         place = {key: index for index, key in enumerate(analysis.order)}
         now = place.get(spotlight.key, len(place))
-        for wire in analysis.network:
+        # A signal's branches share a track, so its values are written once, on the last of them.
+        for wire in {
+            (w.signal, w.target_port == "step_size"): w for w in analysis.network
+        }.values():
             reached = spotlight.stage != Stage.FORWARD or place[wire.source] <= now
             if reached and wire.source_port != "weights":
                 self._read_out(wire, wire.signal, backward=False)
@@ -114,7 +123,7 @@ class LiveValues(QObject):
                 self._read_out(wire, f"{wire.source}.error", backward=True)
 
     def _read_out(self, wire: Wire, signal: str, *, backward: bool) -> None:
-        moment, theme = self._session.frame.moment, self._diagram.theme
+        moment = self._session.frame.moment
         try:
             values = moment.read(signal).ravel() if moment else None
         except BoardError:
@@ -124,11 +133,10 @@ class LiveValues(QObject):
         shown = values if values.size <= _MOST_VALUES else values[: _MOST_VALUES - 1]
         lines = [f"{value + 0:.3g}".replace("-", "−") for value in shown.tolist()]
         lines += ["…"] * (shown.size < values.size)
-        colour = theme.negative if backward else theme.text
-        link, side = self._diagram.links[wire], 1 if backward else -1
-        if len(link.points) > 2 and not backward:
-            # A wire that goes round other blocks has room along it, and none above.
-            lines, side = ["  ".join(lines)], 0
-        readout = Readout(lines, link.middle(), side, colour, theme)
+        if wire.target_port == "step_size":
+            lines = [f"×{line}" for line in lines]
+        taken = [block.card.translated(block.pos()) for block in self._diagram.blocks.values()]
+        taken += [other.rect() for other in self.readouts]
+        readout = Readout(lines, self._diagram.links[wire], backward, taken)
         self._diagram.addItem(readout)
         self.readouts.append(readout)

@@ -10,6 +10,7 @@ from hebbench.model.wires import Wire
 from .. import equations
 from .. import theme as themes
 from ..session import Session
+from ..text import plain
 from .blocks import Block
 from .catalogue import entries
 from .diagram import Diagram
@@ -77,7 +78,7 @@ class Tips(QObject):
             block.title
             if look.label.casefold() == block.title.casefold()
             else f"{look.label}: {block.title}",
-            block.component.summary().replace("`", ""),
+            plain(block.component.summary()),
             "It is frozen: its weights do not learn." * look.frozen,
             f"Expressions call it {block.key}." * (look.label != block.key and not block.is_chip),
             latex=block.component.typeset(block.site),

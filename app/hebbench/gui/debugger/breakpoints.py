@@ -84,6 +84,8 @@ class Breakpoints(Listing):
     def objection(self, text: str) -> str:
         if _is_test(parse(text).tree):
             return ""
+        if not parse(text).names:
+            return "a sample is a whole number from 0 up, such as 500"
         return f"this is a number, not a condition. Compare it, as in {text[:60]} > 10"
 
     def preview(self, value: Any) -> str:

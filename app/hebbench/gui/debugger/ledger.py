@@ -6,8 +6,8 @@ Only symbols are typeset, once each, so that new numbers cost no more than a rep
 import math
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontInfo, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontInfo, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from hebbench.experiments.formulas import number_text
@@ -18,6 +18,8 @@ from ..text import tooltip
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_WRAPPED = Qt.TextFlag.TextWordWrap
+_HALF_BAR = 2.2  # in lines of type
 
 
 class Entry(NamedTuple):
@@ -59,10 +61,11 @@ class Ledger(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.entries: list[Entry] = []
+        self._lines: dict[str, int] = {}  # the most that each term has needed, so that none jumps
         self._typesetter = equations.Typesetter(self)
         self._typesetter.ready.connect(self.update)
         self.setAccessibleName("The update, term by term")
-        theme.changed.connect(self._fit)
+        theme.changed.connect(self._fit_afresh)
 
     def show_entries(self, shown: list[Entry]) -> None:
         self.entries = shown
@@ -76,9 +79,32 @@ class Ledger(QWidget):
         self.update()
 
     def _height(self, entry: Entry) -> float:
-        return self.fontMetrics().height() * (1.6 if entry.share is None else 2.9)
+        lines = 1.6 if entry.share is None else 1.9 + self._lines[entry.latex]
+        return self.fontMetrics().height() * lines
+
+    @property
+    def _numbers_width(self) -> int:
+        return max(1, int(self.width() - 2 * _HALF_BAR * self.fontMetrics().height() - 6))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit_afresh()
+
+    def _fit_afresh(self) -> None:
+        self._lines = {}
+        self._fit()
 
     def _fit(self) -> None:
+        metrics, room = self.fontMetrics(), QRect(0, 0, self._numbers_width, 0)
+        self._lines = {
+            entry.latex: max(
+                self._lines.get(entry.latex, 1),
+                round(
+                    metrics.boundingRect(room, _WRAPPED, entry.numbers).height() / metrics.height()
+                ),
+            )
+            for entry in self.entries
+        }
         self.setFixedHeight(math.ceil(sum(map(self._height, self.entries))))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -105,9 +131,11 @@ class Ledger(QWidget):
         self._write(painter, entry.words, QRectF(left, top, right - left, first.height()))
         if entry.share is None:
             return
-        half, y = 2.2 * line, top + 1.55 * line
+        half, y = _HALF_BAR * line, top + 1.55 * line
         middle = round(self.width() - half)
-        self._write(painter, entry.numbers, QRectF(0, y, middle - half - 6, line), colours.text)
+        room = QRectF(0, y, self._numbers_width, line * (self._lines[entry.latex] + 0.3))
+        painter.setPen(QColor(colours.text))
+        painter.drawText(room, _WRAPPED, entry.numbers)
         bar = QRectF(middle, y + 0.25 * line, entry.share * half, 0.5 * line)
         painter.fillRect(bar.normalized(), QColor(signed))
         painter.fillRect(QRectF(middle, y, 1, line), QColor(colours.muted))
@@ -128,7 +156,7 @@ class Ledger(QWidget):
         painter.drawImage(QPointF(0, round(box.center().y() - size.height() / 2) + 1), picture)
         return size.width()
 
-    def _write(self, painter: QPainter, text: str, box: QRectF, colour: str = "") -> None:
-        painter.setPen(QColor(colour or theme.current().muted))
+    def _write(self, painter: QPainter, text: str, box: QRectF) -> None:
+        painter.setPen(QColor(theme.current().muted))
         fitted = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
         painter.drawText(box, _LEFT, fitted)

@@ -86,10 +86,3 @@ def span_of(session: Session) -> int:
 def round_up(number: float, leads: tuple[float, ...] = (1, 2, 5)) -> int:
     power: int = 10 ** math.floor(math.log10(max(1, number)))
     return next(round(lead * power) for lead in (*leads, 10) if lead * power >= number)
-
-
-def short_count(count: int) -> str:
-    for unit, suffix in ((10**9, "G"), (10**6, "M")):
-        if count >= unit:
-            return f"{count / unit:,.10g}{suffix}"
-    return f"{count // 1000}k" if count >= 10_000 and not count % 1000 else f"{count:,}"

@@ -16,6 +16,7 @@ from hebbench.experiments.runaway import Runaway, find_runaway
 from hebbench_components.core.limits import MAX_SAMPLES
 
 from .. import theme
+from ..ghosts import dismiss_ghost
 from ..session import Session, Weight
 from ..tasks import Task
 from ..text import caption, label
@@ -147,6 +148,7 @@ class Timeline(QWidget):
         add("previous_mark", "Previous Mark", lambda: self._go_to_mark(-1), keys=["Ctrl+["])
         add("next_mark", "Next Mark", lambda: self._go_to_mark(1), keys=["Ctrl+]"])
         add("go_to_runaway", "Go to Where It Ran Away", lambda: go_to_runaway(self._session))
+        add("dismiss_ghost", "Dismiss the Ghost", lambda: dismiss_ghost(self._session))
 
     def _type_sample(self) -> None:
         self.counter.setFocus(Qt.FocusReason.ShortcutFocusReason)
@@ -196,6 +198,8 @@ class Timeline(QWidget):
             old.deleteLater()
         menu.clear()
         menu.addAction(theme.icon("plus"), "Add Bookmark…", self.ask_name)
+        if session.frame.has_ghost:
+            menu.addAction(session.commands["dismiss_ghost"])
         if not session.frame.bookmarks:
             return
         removals = menu.addMenu(theme.icon("trash-2"), "Remove")

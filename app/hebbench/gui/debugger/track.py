@@ -21,9 +21,10 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip
 from hebbench.engine.feeds import Call
 
 from .. import theme
+from ..probes.figures import counted
 from ..session import Session
 from ..text import tooltip
-from .marks import Mark, branch_point, marks_of, round_up, short_count, span_of
+from .marks import Mark, branch_point, marks_of, round_up, span_of
 from .parts import Follower
 
 # Lengths are in pixels at the theme's scale of 1.
@@ -44,6 +45,7 @@ class Track(Follower):
         self.marks: list[Mark] = []
         self.span = 1
         self._grounds: object = None
+        self._drawn: object = None
         self._branch: tuple[int, int] | None = None
         self._held: int | None = None  # the sample under the pointer, while it drags
         self._wheel = 0
@@ -74,9 +76,14 @@ class Track(Follower):
         )
         if grounds != self._grounds:
             self._grounds, self.marks = grounds, marks_of(session, self._branch)
+            self._drawn = None
         if self._held is None:
             self.span = span_of(session)
-        self.update()
+        # In a run, the handle often takes many frames to move by a pixel.
+        drawn = (self.span, round(self.x_of(frame.sample)), round(self.x_of(frame.reached)))
+        if drawn != self._drawn or not frame.running:
+            self._drawn = drawn
+            self.update()
 
     # Geometry
 
@@ -182,7 +189,7 @@ class Track(Follower):
         y = (_GROOVE + 3) * colours.scale
         every = round_up(self.span / max(1, self.width() // (70 * colours.scale)))
         for sample in range(0, self.span + 1, every):
-            x, words = self.x_of(sample), short_count(sample)
+            x, words = self.x_of(sample), counted(sample, every, self.span)
             width = metrics.horizontalAdvance(words)
             painter.setPen(QColor(colours.border))
             painter.drawLine(QPointF(x, y), QPointF(x, y + 3 * colours.scale))

@@ -18,7 +18,7 @@ from ..session import Session, Weight
 from ..text import label
 from .chooser import Chooser, chosen_weight, has_biases
 from .ledger import Ledger, entries
-from .parts import Line, Section, say
+from .parts import Section, say
 
 _CALM_MS = 120
 
@@ -37,7 +37,7 @@ class WorkedUpdate(Section):
         self.chooser, self.ledger = Chooser(session), Ledger()
         self.rule, self.numbers = Equation(), Equation(scale=1.05)
         # Numbers that change at every frame, in a run or a drag, are not worth typesetting.
-        self.passing_numbers = Line()
+        self.passing_numbers = label(wrap=True)
         self._either = QStackedWidget()
         self._either.addWidget(self.numbers)
         self._either.addWidget(self.passing_numbers)
@@ -100,7 +100,7 @@ class WorkedUpdate(Section):
             self._show_only(f"Input {j} is not connected to output {i}, so this weight stays 0.")
             return
         change = update.rule_change(column)
-        words = f"= {update.with_plain_numbers(column)}\n= {number_text(change)}"
+        words = f"= {update.with_plain_numbers(column)} =\N{NO-BREAK SPACE}{number_text(change)}"
         self.passing_numbers.setText(words)
         self._latex = _lines(update.with_numbers(column), number_latex(change))
         if self.session.frame.running or self._calm.isActive():

@@ -12,7 +12,7 @@ from hebbench.experiments.batches import Check
 from hebbench.experiments.ensembles import band_of
 from hebbench.experiments.plans import Plan, Run, with_settings
 from hebbench.experiments.stability import Limit, step_limits
-from hebbench.experiments.suggestions import figure_of, measures_for
+from hebbench.experiments.suggestions import figure_of, measures_for, samples_read
 from hebbench.experiments.sweeps import Sweep
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Experiment
@@ -71,6 +71,7 @@ class GridStudy(Study):
         vary = {axis.target: axis.values for axis in self.axes}
         self._plan = Plan(start, vary, experiment.seeds, experiment.samples)
         self._sweep = Sweep(self._plan, {"figure": expression})
+        self.read = samples_read(self._plan.board, expression)
         shape = (len(self.axes[0]), math.prod(map(len, self.axes[1:])), experiment.seeds)
         self.figures = np.full(shape, np.nan)
         self.finished, self.diverged = np.zeros(shape, dtype=bool), np.zeros(shape, dtype=bool)
@@ -81,6 +82,11 @@ class GridStudy(Study):
     @property
     def label(self) -> str:
         return f"{self.name}, largest entry" if self._several else self.name
+
+    @property
+    def caption(self) -> str:
+        """Which samples a lesson's measure was taken from, since its name need not say."""
+        return f"measured on {self.read}" if self.read else ""
 
     @property
     def log(self) -> bool:
@@ -136,5 +142,6 @@ class GridStudy(Study):
             diverged = bool(self.diverged.flat[index])
             return [*settings.values(), seed, diverged, None if math.isnan(figure) else figure]
 
-        header = [*self._plan.vary, "seed", "diverged", self.label]
+        label = f"{self.label} [{self.read}]" if self.read else self.label
+        header = [*self._plan.vary, "seed", "diverged", label]
         return header, map(row, np.flatnonzero(self.finished).tolist())

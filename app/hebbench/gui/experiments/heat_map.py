@@ -56,6 +56,7 @@ class HeatMap(GridView):
         limits = self._limit_lines()
         keys = [Key(name, "text", "dashed" if k else "line") for k, name in enumerate(limits)]
         keys += [Key("diverged (×)", "bad", "box")] if lost.any() else []
+        keys += [Key(study.caption, "muted", "none")] if study.caption else []
         across, up = study.axes
         axes = Axes(Cells(across), Cells(up), across.target, up.target)
         box = draw_legend(sheet, box, keys)

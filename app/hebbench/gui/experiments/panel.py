@@ -155,10 +155,11 @@ class ExperimentsPanel(QWidget):
             return
         if attempt and self.laboratory.is_current(attempt, experiment):
             return
-        slow = (
-            attempt and not attempt.problem and (attempt.seconds or float("inf")) > _QUICK_SECONDS
-        )
-        if not slow or attempt is self.laboratory.running:
+        last = attempt and attempt.standing
+        slow = last and not last.problem and (last.seconds or float("inf")) > _QUICK_SECONDS
+        if slow and attempt is not self.laboratory.running:
+            self.laboratory.rehearse(self._place)
+        else:
             self.laboratory.start(self._place)
 
     def _open(self, member: Member) -> None:
@@ -199,7 +200,7 @@ class ExperimentsPanel(QWidget):
     def _show_attempt(self) -> None:
         attempt = self._attempt
         running = attempt is not None and attempt is self.laboratory.running
-        study, shown = attempt and attempt.study, self.results and self.results.study
+        study, shown = attempt and attempt.standing.study, self.results and self.results.study
         # While it starts again, the last picture stays until there is a new one.
         again = running and not study and self._shown_place == self._place
         if study is not shown and not again:
@@ -227,14 +228,15 @@ class ExperimentsPanel(QWidget):
 
     def _say_status(self, pointed: str = "") -> None:
         attempt, experiment = self._attempt, self.experiment
+        if attempt and attempt.problem and self.results:
+            self.status.say(attempt.problem, "bad")
+            return
         if pointed or not (attempt and attempt.study and experiment and self.results):
             self.status.say(pointed, "")
             return
         done, diverged, total = attempt.study.outcomes
         lost = f", {diverged:,} diverged" if diverged else ""
-        if attempt.problem:
-            self.status.say(attempt.problem, "bad")
-        elif attempt is self.laboratory.running:
+        if attempt is self.laboratory.running:
             self.status.say(f"{done:,} of {total:,} runs{lost}.")
         elif not self.laboratory.is_current(attempt, experiment):
             self.status.say("These results are from before the last change.", "warning")

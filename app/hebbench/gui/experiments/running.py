@@ -29,6 +29,12 @@ class Attempt:
     study: Study | None = None
     seconds: float | None = None
     problem: str = ""
+    earlier: "Attempt | None" = None  # the last sound one, if this could not even be planned
+
+    @property
+    def standing(self) -> "Attempt":
+        """The one whose results are to be shown."""
+        return self.earlier if self.earlier and self.problem and not self.study else self
 
 
 class Laboratory(QObject):
@@ -42,6 +48,7 @@ class Laboratory(QObject):
         self.attempts: dict[int, Attempt] = {}
         self.running: Attempt | None = None
         self._task: Task | None = None
+        self._rehearsal: Task | None = None
         self._listed = session.board.experiments
         # The board of the member that was last opened, and that of its study.
         self._visit: tuple[Breadboard, Breadboard] | None = None
@@ -65,8 +72,7 @@ class Laboratory(QObject):
 
     def start(self, place: int) -> None:
         self.cancel()
-        attempt = Attempt(self.board.copy(), self._session.board.experiments[place])
-        self.attempts[place] = self.running = attempt
+        self.attempts[place] = self.running = attempt = self._attempt_at(place)
         self._task = task = Task(self, lambda task: _work(task, attempt))
         task.progressed.connect(self._progress)
         task.done.connect(self._finish)
@@ -74,11 +80,37 @@ class Laboratory(QObject):
         task.start()
         self.changed.emit()
 
+    def rehearse(self, place: int) -> None:
+        """Find what is wrong with the experiment as it now stands, without running it."""
+        self.cancel()
+        attempt = self._attempt_at(place)
+
+        def conclude(problem: str) -> None:
+            attempt.problem = problem.removeprefix(f"{attempt.board.origin}: ")
+            if standing := attempt if problem else attempt.earlier:
+                self.attempts[place] = standing
+            self.changed.emit()
+
+        self._rehearsal = task = Task(self, lambda _: _planned(attempt))
+        task.done.connect(lambda _: conclude(""))
+        task.failed.connect(conclude)
+        task.start()
+
+    def _attempt_at(self, place: int) -> Attempt:
+        last, experiment = self.attempts.get(place), self._session.board.experiments[place]
+        return Attempt(self.board.copy(), experiment, earlier=last and last.standing)
+
     def cancel(self) -> None:
         """What has been shown stays."""
+        self._drop_rehearsal()
         if self._task:
             self._task.cancel()
             self._stop()
+
+    def _drop_rehearsal(self) -> None:
+        if self._rehearsal:
+            self._rehearsal.cancel()
+        self._rehearsal = None
 
     def abandon(self) -> None:
         """Cancel, and keep nothing of the attempt that was running."""
@@ -94,6 +126,7 @@ class Laboratory(QObject):
         old, new = self._listed, self._session.board.experiments
         self._listed = new
         if len(old) != len(new):
+            self._drop_rehearsal()
             kept = {k: each for k, each in self.attempts.items() if old[k] in new}
             self.attempts = {new.index(old[k]): each for k, each in kept.items()}
             if self.running not in kept.values():
@@ -101,7 +134,7 @@ class Laboratory(QObject):
 
     def _progress(self, study: Study) -> None:
         if self.running:
-            self.running.study = study
+            self.running.study, self.running.earlier = study, None
             self.changed.emit()
 
     def _finish(self, seconds: float) -> None:
@@ -153,9 +186,14 @@ def _running_as(board: Breadboard, other: Breadboard) -> Breadboard:
     )
 
 
+def _planned(attempt: Attempt) -> Study:
+    kind = GridStudy if attempt.experiment.kind == "sweep" else CurveStudy
+    return kind(attempt.board, attempt.experiment)
+
+
 def _work(task: Task, attempt: Attempt) -> float:
-    began, kind = time.perf_counter(), attempt.experiment.kind
-    study = (GridStudy if kind == "sweep" else CurveStudy)(attempt.board, attempt.experiment)
+    began = time.perf_counter()
+    study = _planned(attempt)
     due, news = began + _REPORT_SECONDS, True
 
     def report_if_due() -> None:

@@ -28,6 +28,8 @@ def draw_swarm(sheet: Sheet, box: QRectF, study: CurveStudy, time: int, chosen: 
     sizes = np.abs(tips[:, time][np.isfinite(tips[:, time])])
     # A few runs on their way to infinity must not shrink the rest to a point.
     reach = max(_LEAST_REACH, 1.1 * min(float(np.percentile(np.append(sizes, 0), 90)), 1e300))
+    if strays := int((np.abs(tips[:, time]) > reach).any(axis=-1).sum()):
+        keys.append(Key(f"○ {strays:,} off scale", "muted", "none"))
     axes = Axes(Scale((-reach, reach)), Scale((-reach, reach)), plane.labels[0], plane.labels[1])
     axes.equal = True
     area = axes.draw(sheet, draw_legend(sheet, box, keys or [Key("tips of w", 0, "dot")]))
@@ -47,7 +49,11 @@ def draw_swarm(sheet: Sheet, box: QRectF, study: CurveStudy, time: int, chosen: 
                 sheet.curve(*pixels(trail), sheet.colour(colour, 0.3), 1 / sheet.scale)
         for _, colour, members, row in groups:
             shown = tips[members[members < _MOST_DOTS], time, row]
-            sheet.dots(*pixels(shown), sheet.colour(colour, 0.75), 6 if len(tips) <= 50 else 4.5)
+            size = np.abs(shown).max(axis=-1)
+            dots = pixels(shown[size <= reach])
+            sheet.dots(*dots, sheet.colour(colour, 0.75), 6 if len(tips) <= 50 else 4.5)
+            for place in np.flatnonzero(size > reach):
+                sheet.ring(pixel(axes, shown[place] / size[place] * 0.97 * reach), 3, colour)
         for path in plane.paths:
             for row in range(plane.rows):
                 sheet.curve(*pixels(path[:, row]), "text", 1.5, dashed=True)

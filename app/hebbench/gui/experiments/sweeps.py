@@ -1,6 +1,7 @@
 """A sweep as curves: each run a dot, with the medians joined, and theory's limits."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from hebbench.experiments.stability import Limit
@@ -14,6 +15,7 @@ from .studies import Member
 from .view import Spot, StudyView, clipped, nearest, shortened, spelt
 
 _MOST_DOTS = 4000
+_MOST_STRETCH = 1.0  # how far beyond the bands the scale reaches for a run, in their heights
 _REACH = 30  # pixels from the pointer to a run
 
 
@@ -84,6 +86,7 @@ class GridView(StudyView):
 
 class SweepCurves(GridView):
     hint = "Click a run to open it."
+    _sides: NDArray[np.int_]  # for each run: 1 above the scale, -1 below it, or else 0
 
     def paint(self, sheet: Sheet, box: QRectF) -> None:
         study, band = self.study, self.study.band
@@ -93,9 +96,13 @@ class SweepCurves(GridView):
         keys = [Key(name, row) for row, name in enumerate(names or ["median"])]
         keys += [Key("one run", sheet.faded(0 if rows == 1 else "muted", 0.6), "dot")]
         keys += [Key("diverged (×)", "bad", "box")] if lost else []
-        log = study.log
-        ends = extent([band.low, band.high], log)
-        y = Scale(ends, log=log, margin=0.08)
+        ends = _fitting_range(study)
+        y = Scale(ends, log=study.log, margin=0.08)
+        low, high = ends or (np.inf, np.inf)
+        self._sides = (study.figures > high).astype(int) - (study.figures < low)
+        if self._sides.any():
+            keys.append(Key("△ off scale", "muted", "none"))
+        keys += [Key(study.caption, "muted", "none")] if study.caption else []
         y.high += 0.07 * rows * (y.high - y.low) * lost  # room for the crosses
         x = Sizes(across) if across.numeric else Cells(across)
         axes = Axes(x, y, across.target, shortened(study.label))
@@ -106,8 +113,13 @@ class SweepCurves(GridView):
                 sheet.rule(QLineF(area.left(), y.at(0.0), area.right(), y.at(0.0)), "muted")
             for row in range(rows):
                 heights = self._heights(sheet.scale, axes, row)
-                shown = np.where(study.diverged[:, row, : heights.shape[1]], np.nan, heights)
+                sides = self._sides[:, row]
+                hidden = (study.diverged[:, row] | (sides != 0))[:, : heights.shape[1]]
+                shown = np.where(hidden, np.nan, heights)
                 spread = np.broadcast_to(places[:, None], shown.shape)
+                for side in (1, -1):
+                    at = places[(sides == side).any(axis=1)]
+                    _draw_pointers(sheet, at, self._edge(sheet.scale, axes, side), side, row)
                 sheet.dots(spread.ravel(), shown.ravel(), sheet.colour(row, 0.3), 4)
                 median = y.at(band.median[:, row])
                 if across.numeric:
@@ -119,6 +131,8 @@ class SweepCurves(GridView):
             self._draw_limits(sheet, axes)
             if sheet.live and (spot := self.spot):
                 height = y.at(study.figures[spot])
+                if side := self._sides[spot]:
+                    height = self._edge(sheet.scale, axes, side)
                 if study.diverged[spot]:
                     height = _cross_height(sheet.scale, area, spot.row)
                 if np.isfinite(height):
@@ -131,8 +145,17 @@ class SweepCurves(GridView):
         study = self.study
         turns = max(1, _MOST_DOTS // study.figures[..., 0].size)
         heights = axes.y.at(study.figures[:, row, :turns])
+        for side in (1, -1):
+            heights[self._sides[:, row, :turns] == side] = self._edge(scale, axes, side)
         crosses = _cross_height(scale, axes.area, row)
         return np.where(study.diverged[:, row, :turns], crosses, heights)
+
+    def _edge(self, scale: float, axes: Axes, side: int) -> float:
+        """Where runs above (1) or below (-1) the scale are marked, clear of the crosses."""
+        if side < 0:
+            return axes.area.bottom() - 6 * scale
+        crossed = self.study.figures.shape[1] * bool(self.study.diverged.any())
+        return _cross_height(scale, axes.area, crossed)
 
     def _draw_limits(self, sheet: Sheet, axes: Axes) -> None:
         limits, area = self.study.limits, axes.area
@@ -167,6 +190,29 @@ class SweepCurves(GridView):
             distance, (column, turn) = nearest(np.hypot(across[:, None], up))
             found.append((distance, Spot(column, row, turn)))
         return min(found)[1] if min(found)[0] < _REACH else None
+
+
+def _fitting_range(study: GridStudy) -> tuple[float, float] | None:
+    """The bands, and every run that is not so far out that it would flatten them."""
+    if not (ends := extent([study.band.low, study.band.high], study.log)):
+        return None
+    with np.errstate(all="ignore"):
+        placed = np.log if study.log else np.asarray
+        (low, high), runs = placed(ends), placed(study.figures)
+        slack = _MOST_STRETCH * (high - low)
+        near = study.figures[(runs >= low - slack) & (runs <= high + slack)]
+    return extent([np.array(ends), near], study.log)
+
+
+def _draw_pointers(sheet: Sheet, x: Floats, y: float, side: int, colour: Colour) -> None:
+    half = 4 * sheet.scale
+    tip, base = y - side * half, y + side * half
+    for ends in (
+        (x - half, base, x, tip),
+        (x, tip, x + half, base),
+        (x - half, base, x + half, base),
+    ):
+        sheet.segments(*ends, colour, 1.4)
 
 
 def _cross_height(scale: float, area: QRectF, row: int) -> float:

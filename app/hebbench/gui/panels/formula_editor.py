@@ -13,7 +13,7 @@ from hebbench_components.synapses.formula import FormulaSynapse
 from .. import theme
 from ..equations import Equation
 from ..session import Session
-from ..text import caption
+from ..text import caption, plain
 from .editors import Editor, Lines
 from .layouts import Flow, Fold, Words, button, column, hint
 
@@ -44,7 +44,7 @@ class FormulaEditor(Editor):
         self.name_constant = button("", self._name_constant)
         self._offer = Flow(self.name_constant)
         self._offer.hide()
-        terms = [f"{name}: {term.help}".replace("`", "") for name, term in TERMS.items()]
+        terms = [plain(f"{name}: {term.help}") for name, term in TERMS.items()]
         functions = f"Functions: {', '.join(SCALAR_FUNCTIONS)}"
         legend = hint("\n".join([*terms, functions, "Any other name can be a constant."]))
         fold = Fold("Terms", legend, unfolded=False)

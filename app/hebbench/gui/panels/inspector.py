@@ -15,7 +15,7 @@ from hebbench_components.synapses.formula import FormulaSynapse
 from ..canvas import editing
 from ..equations import Equation
 from ..session import Session
-from ..text import caption
+from ..text import caption, plain
 from . import importing
 from .board_settings import BoardSettings
 from .editors import LineEditor, title_of
@@ -86,7 +86,7 @@ class BlockSettings(QWidget):
         self.fields: dict[str, Field] = {"label": name}
         title = Words(component.title or component.type_name, "heading", size=1.2)
         parts: list[Part] = [self._others, row(title, self._type_button(component)), self._sizes]
-        parts += [Words(component.summary()), self.equation, self._problem_card]
+        parts += [Words(plain(component.summary())), self.equation, self._problem_card]
         parts += [Flow(*self._offers(component)), name, self._usual, self.fold, advanced]
         self.setLayout(column(*parts, spacing=7))
 

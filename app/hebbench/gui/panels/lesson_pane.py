@@ -10,6 +10,7 @@ from hebbench.experiments.claims import ACTIONS
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Step
 from hebbench_components.core import BoardError
+from hebbench_components.core.parameters import same_value
 
 from ..equations import RichText
 from ..session import Session
@@ -40,6 +41,18 @@ _CLAIMS_SHARE = 0.25  # of the pane's height, at most
 
 def has_lesson(board: Breadboard) -> bool:
     return bool(board.lesson.text or board.lesson.steps or board.claims)
+
+
+def _stands_in(board: Breadboard, name: str) -> bool:
+    """Whether this variant was chosen, and what it sets has not been changed since."""
+    if name != board.trying.variant or name not in board.variants:
+        return not (name or board.trying.variant or board.trying.set)
+    own = {t: v for t, v in board.variants[name].set.items() if board.has_parameter(t)}
+    try:
+        chosen = board.updated(own)
+    except BoardError:
+        return False
+    return all(same_value(chosen.get(target), board.get(target)) for target in own)
 
 
 class LessonPane(QWidget):
@@ -139,7 +152,7 @@ class LessonPane(QWidget):
         self._claims_holder.setVisible(bool(board.claims))
         trying = board.trying
         for name, choice in self.variant_buttons:
-            choice.setChecked(name == trying.variant and bool(name or not trying.set))
+            choice.setChecked(_stands_in(board, name))
         self.restore.setEnabled(bool(trying.variant or trying.set))
         self._follow_frame()
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QTableView
 from hebbench.data import parse_cells, select
 from hebbench_components.core import BoardError, Floats
 
+from ..patches import Patch
 from .editors import Editor, typed_number
 from .layouts import column, hint, row
 
@@ -108,9 +109,7 @@ class MatrixEditor(Editor):
         if isinstance(number, str):
             self.refused.emit(f"Row {row + 1}, column {column + 1}: {text!r} is not a number.")
             return
-        changed = self._cells.array.copy()
-        changed[row, column] = float(str(number))
-        self.proposed.emit(changed)
+        self.proposed.emit(Patch(self._cells.array, (row, column), float(str(number))))
 
     def _grow(self, axis: int) -> None:
         array = self._cells.array

@@ -61,7 +61,7 @@ class BoardView(QFrame):
         self._views = tabs_of(Probes=self.probes)
         self._views.setTabBarAutoHide(True)
         self.controls = LessonPane(session, controls_only=True)
-        self._toast = Toast(self)
+        self._toast = Toast(self, self._views)
         session.told.connect(self._toast.tell)
         parts = QSplitter(Qt.Orientation.Vertical if shares_page else Qt.Orientation.Horizontal)
         parts.addWidget(self._views)
@@ -74,6 +74,7 @@ class BoardView(QFrame):
         column.addWidget(parts, 1)
         column.addWidget(self.transport)
         session.opened.connect(self._fit_board)
+        session.started.connect(self._show_probes)
         self._fit_board()
 
     def _fit_board(self) -> None:
@@ -84,7 +85,10 @@ class BoardView(QFrame):
             self._views.addTab(experiments, "Experiments")
             self._views.setCurrentIndex(int(leads_with_experiment(board)))
             experiments.wanted.connect(lambda: self._views.setCurrentWidget(experiments))
-            experiments.member_opened.connect(lambda: self._views.setCurrentWidget(self.probes))
+            experiments.member_opened.connect(self._show_probes)
+
+    def _show_probes(self) -> None:
+        self._views.setCurrentWidget(self.probes)
 
     def read(self, slide: Slide) -> None:
         path = path_of(slide)

@@ -53,6 +53,7 @@ class CellView(View[P]):
     row_names: tuple[str, ...] = ()
     column_names: tuple[str, ...] = ()
     cursor: Cell | None = None
+    explains = True  # choosing a weight asks for its worked update
 
     def gather(self) -> None:
         subject, expression = self.subject, self.subject.signals[0].expression
@@ -84,7 +85,7 @@ class CellView(View[P]):
     def move_to(self, cell: Cell, extend: bool = False) -> None:
         self.cursor = cell
         if self.owner:
-            self.session.pick(Weight(self.owner, *cell))
+            self.session.pick(Weight(self.owner, *cell), explain=self.explains)
         self.changed.emit()
 
     def press(self, event: QMouseEvent) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from hebbench_components.core import Component, Floats
 from hebbench_components.sources.generated import Cloud, Ellipse
 
+from ..patches import Patch
 from .clouds import Plane
 
 _SPREADS = 2.0  # a cloud's handles stand this many standard deviations out
@@ -26,9 +27,9 @@ def tip_handle(key: str, weights: Floats, row: int, plane: Plane) -> Handle:
     seen = plane.project(weights[row])
 
     def moved_to(place: Floats) -> dict[str, Any]:
-        changed = weights.copy()
-        changed[row] = weights[row] - seen @ plane.basis + place @ plane.basis
-        return {f"{key}.weights": changed}
+        moved = weights[row] - seen @ plane.basis + place @ plane.basis
+        touched = plane.basis.any(axis=0)
+        return {f"{key}.weights": Patch(weights, (row, touched), moved[touched])}
 
     return Handle(seen, "Drag to set the weights", moved_to)
 

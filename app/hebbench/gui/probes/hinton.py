@@ -15,6 +15,7 @@ from .figures import brief
 from .sheet import RIGHT, Sheet
 
 _LEAST_SQUARE, _MOST_SQUARE = 4, 90
+_LEAST_TITLED_LINES = 6
 
 
 class Layout(NamedTuple):
@@ -45,12 +46,13 @@ class HintonView(CellView[Hinton]):
     hint = "Click a weight, or use the arrow keys, to see its update worked through."
     layout: Layout | None = None
     _picture: tuple[int, int] | None = None
+    _titled = False
 
     def reshape(self) -> None:
         signals = self.subject.signals
         rows, columns = self.size_of(signals[0].expression) if signals else (1, 1)
         self.aspect = float(np.clip(columns / rows, 1.0, 2.2))
-        self.appetite = 0.5 if rows * columns <= 12 else 1.0
+        self.appetite = 1.0 if rows * columns > 12 else 0.6 if rows > 1 else 0.5
 
     def gather(self) -> None:
         super().gather()
@@ -95,8 +97,10 @@ class HintonView(CellView[Hinton]):
     def _lay_out(self, sheet: Sheet, box: QRectF) -> Layout:
         (rows, columns), line = self.matrix.shape, sheet.line_height
         names = self.row_names or [str(rows)]
-        margin = line * bool(self.owner) + min(max(map(sheet.width, names)), box.width() / 4) + 5
-        room = box.adjusted(margin, 2, -2, -line * (1 + bool(self.owner)))
+        # Where height is short, it goes to the squares rather than to "input" and "output".
+        self._titled = bool(self.owner) and box.height() >= _LEAST_TITLED_LINES * line
+        margin = line * self._titled + min(max(map(sheet.width, names)), box.width() / 4) + 5
+        room = box.adjusted(margin, 2, -2, -line * (1 + self._titled))
         side = min(room.width() / columns, room.height() / rows, _MOST_SQUARE * sheet.scale)
         if self._picture and rows <= 64:
             tall, wide = self._picture
@@ -151,7 +155,7 @@ class HintonView(CellView[Hinton]):
             sheet.write(
                 QRectF(panel.left() - width - 4, middle - line / 2, width, line), name, align=RIGHT
             )
-        if self.owner:
+        if self._titled:
             centre, half = panel.center(), 3 * line
             sheet.write(QRectF(centre.x() - half, panel.bottom() + line, 2 * half, line), "input")
             left = panel.left() - width - 5 - line

@@ -9,10 +9,11 @@ from PySide6.QtCore import QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from hebbench_components.core import BoardError, Floats
+from hebbench_components.core import BoardError
 from hebbench_components.core.expressions import Constants, parse
 from hebbench_components.probes.matrices import MatrixViewer
 
+from ..patches import Patch
 from .cells import Cell, CellView, signed_colours
 from .figures import fixed, subscript
 from .sheet import RIGHT, Sheet
@@ -186,7 +187,8 @@ class _Field(QLineEdit):
 class EditorView(MatrixView):
     hint = "Click a weight and type a number. Drag to choose several; Delete sets them to 0."
     field: QLineEdit | None = None
-    _sent: Floats | None = None
+    explains = False  # the lesson that says what to type stays in front
+    _sent: Patch | None = None
 
     def gather(self) -> None:
         super().gather()
@@ -229,8 +231,7 @@ class EditorView(MatrixView):
     def _fill(self, cells: tuple[slice, ...], value: float) -> None:
         # Quick typing can outrun the engine, whose frame then lacks the last edit.
         behind = not self.session.up_to_date and self._sent is not None
-        weights = self._sent = np.array(self._sent if behind else self.matrix)
-        weights[cells] = value
+        weights = self._sent = Patch(np.array(self._sent if behind else self.matrix), cells, value)
         self.change({f"{self.owner}.weights": weights}, playful=False)
 
     def _open_field(self, typed: str = "") -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hebbench.engine.feeds import MOST_BINS, Call, Envelope, Ghost, History, Recent, Series, Steady
+from hebbench.engine.feeds import MOST_BINS, Call, Envelope, History, Recent, Series, Steady
 from hebbench.experiments.averaged import averaging
 from hebbench.experiments.worked import worked_row
 from hebbench_components.core import BoardError, Floats
@@ -13,6 +13,7 @@ from hebbench_components.probes.base import Named, named
 from hebbench_components.probes.plots import ScatterPlot
 from hebbench_components.synapses.base import Adaptive
 
+from ..ghosts import ghost_until
 from . import measures, overlays
 from .clouds import Plane, Points, all_points
 from .figures import subscript
@@ -81,7 +82,8 @@ class ScatterData(View[ScatterPlot]):
                 title = name + subscript(place + 1) * (value.ndim > 1 and len(value) > 1)
                 scene.arrows.append(Arrow(title, colour + len(scene.arrows), row))
         if synapses:
-            self._add_dynamics(scene, synapses[0])
+            self._add_flow(scene, synapses[0])
+            self._add_update(scene, synapses)
         elif probe.flow or probe.averaged_path or probe.update_arrows:
             self.note = "Wire a synapse's weights in to see how its rule moves them."
         self.scene = scene
@@ -208,7 +210,8 @@ class ScatterData(View[ScatterPlot]):
         ):
             samples = latest.first + np.arange(len(latest.values), dtype=float)
             trail = _spliced(trail, Trail(samples, places(latest.values, whole.shape)))
-        ghost = self.ask_also(Ghost(History(expression))) if frame.has_ghost else None
+        last = max(2 * frame.reached, self.session.board.pause_at)
+        ghost = self.ask_also(ghost_until(expression, 0, last)) if frame.has_ghost else None
         key = arrows[0].key
         jumps = sorted({e.at for e in frame.edits if key in e.randomize or weights in e.set})
         for arrow in arrows:
@@ -216,19 +219,27 @@ class ScatterData(View[ScatterPlot]):
             arrow.trail = Trail(trail.samples, trail.places[:, arrow.row])
             arrow.ghost = of(ghost).places[:, arrow.row] if ghost else None
 
-    def _add_dynamics(self, scene: Scene, key: str) -> None:
-        probe, session = self.probe, self.session
-        if probe.flow and (rule := self.ask_also(Steady(averaging, (key,)))):
+    def _add_flow(self, scene: Scene, key: str) -> None:
+        if self.probe.flow and (rule := self.ask_also(Steady(averaging, (key,)))):
             scene.flow = overlays.own_flow(rule, scene.plane)
             if scene.flow is None:
                 self.note = f"The rule of {key} has no flow that can be drawn in one plane."
-        too_fast = session.frame.running and session.pace > _FASTEST_WORKED
-        if probe.update_arrows and session.frame.sample and not too_fast:
-            picked = session.picked
-            row = picked.row if picked and picked.key == key and picked.row < _MOST_ARROWS else 0
-            if update := self.ask_also(Call(worked_row, (key, row))):
-                terms = [(term.text, scene.plane.project(term.values)) for term in update.terms]
-                scene.update = (scene.plane.project(update.before), terms)
+
+    def _add_update(self, scene: Scene, synapses: list[str]) -> None:
+        """Of the row that holds the picked weight; or of the first, if the probe asks for it."""
+        session, frame, picked = self.session, self.session.frame, self.session.picked
+        drawn = [(arrow.key, arrow.row) for arrow in scene.arrows]
+        chosen = picked[:2] if picked and picked[:2] in drawn else None
+        too_fast = frame.running and session.pace > _FASTEST_WORKED
+        if too_fast or not frame.sample or not (chosen or self.probe.update_arrows):
+            return
+        scene.examined, note = bool(chosen) and not frame.running, self.note
+        update = self.ask_also(Call(worked_row, chosen or (synapses[0], 0)))
+        if update and update.terms and len(update.before) == scene.plane.size:
+            terms = [(term.text, scene.plane.project(term.values)) for term in update.terms]
+            scene.update = (scene.plane.project(update.before), terms)
+        elif not self.probe.update_arrows:
+            self.note = note  # the Debug tab says why there is none
 
 
 def _paired(signal: Named) -> tuple[str, ...]:

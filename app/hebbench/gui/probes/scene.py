@@ -70,19 +70,26 @@ class Scene:
     spectrum: Spectrum | None = None
     flow: Averaging | None = None
     update: tuple[Floats, list[tuple[str, Floats]]] | None = None  # from where, and each term
+    examined: bool = False  # the user is studying this very update, so all of it must be in view
 
     def framing(self) -> Framing:
         probe, square = self.probe, np.array([[-1.0, -1.0], [1.0, 1.0]])
-        if probe.reach:
+        inputs = [cloud.current for cloud in self.clouds if cloud.current is not None]
+        stops = [self.plane.project(arrow.vector) for arrow in self.arrows]
+        if self.examined and self.update:
+            place, terms = self.update
+            stops += list(np.cumsum([place, *(step for _, step in terms)], axis=0))
+        needed = largest([*inputs, *stops]) if self.examined else 0.0
+        if probe.reach and needed <= probe.reach:
             return Framing(square * probe.reach)
-        bounds = np.zeros((2, 2))
+        bounds = square * largest(inputs) * self.examined
         for cloud in self.clouds:
             own = cloud.points.bounds
             if not cloud.points.steady and (size := largest(own)):
                 own = square * rounded_up(size, _ROUND_REACHES)
             bounds = _joined(bounds, own)
         data = largest(bounds)
-        weights = largest([self.plane.project(arrow.vector) for arrow in self.arrows])
+        weights = largest(stops)
         past = [a.trail.places[a.trail.samples <= self.sample] for a in self.arrows if a.trail]
         weights = max(weights, min(max(map(largest, past), default=0), max(data, 1.0)))
         if probe.unit_circle or probe.flow or (self.arrows and not weights):
@@ -101,7 +108,7 @@ class Scene:
         size = largest(framing.bounds)
         x, y = Scale((-size, size)), Scale((-size, size))
         low, high = shifted(framing.bounds, -x.exponent)
-        margin = 0.0 if self.probe.reach else 0.04 * (high - low).max()
+        margin = 0.0 if size == self.probe.reach else 0.04 * (high - low).max()
         x.low, y.low = (low - margin).tolist()
         x.high, y.high = (high + margin).tolist()
         return Axes(x, y, *self.labels, equal=True, gridded=not (self.flow or self.probe.contours))

@@ -23,6 +23,7 @@ from hebbench_components.core import Floats
 from hebbench_components.probes.base import Named
 from hebbench_components.probes.plots import Scope
 
+from ..ghosts import GHOST_END, dismiss_ghost, ghost_until
 from . import measures
 from .axes import Axes, Key, rounded_up
 from .figures import brief
@@ -76,8 +77,9 @@ class ScopeView(View[Scope]):
             signals = [Named("", measure.expression), *more]
         requests = [self._request(signal.expression) for signal in signals]
         traces: list[Trace] = []
+        samples = self._samples()
         for signal, request, answer in zip(signals, requests, self.ask(*requests), strict=True):
-            ghost = self.ask_also(Ghost(request)) if frame.has_ghost else None
+            ghost = self._ghost(request, samples[1]) if frame.has_ghost else None
             envelope = _envelope(answer, signal.expression)
             names = self.subject.entry_names(signal, envelope.shape, MOST_CHANNELS)
             if measure and not traces:
@@ -86,8 +88,8 @@ class ScopeView(View[Scope]):
             if (count := math.prod(envelope.shape)) > MOST_CHANNELS:
                 self.note = f"The first {MOST_CHANNELS} of {count:,} values."
 
-        self.traces, samples = traces, self._samples(traces)
-        lines = list(self._lines(traces, samples[1] - samples[0]))
+        self.traces = traces
+        lines = list(self._lines(traces, samples))
         keys = [Key("before the edit", "border")] if any(t.ghost for t in traces) else []
         if measure and measure.averaged and probe.averaged:
             averaged = self._averaged(measure.averaged, samples)
@@ -123,29 +125,40 @@ class ScopeView(View[Scope]):
             return Recent(expression, probe.window + 1 + probe.smoothing)
         return History(expression, first)
 
-    def _samples(self, traces: list[Trace]) -> tuple[float, float]:
-        """The range of the time axis. It grows in round steps, so that curves hold still."""
+    def _ghost(self, request: Request[Any], last: float) -> Any:
+        if isinstance(request, History) and request.stop is None:
+            return self.ask_also(ghost_until(request.expression, request.first, last))
+        return self.ask_also(Ghost(request))
+
+    def _samples(self) -> tuple[float, float]:
+        """The range of the time axis. It grows in round steps, so that curves hold still.
+
+        A ghost stretches it only while the live run keeps half.
+        """
         frame, window = self.session.frame, self.probe.window
         if self.zoom:
             return self.zoom
         if window:
             return max(0, frame.sample - window), max(frame.sample, window)
-        last = max([frame.reached, *(trace.ghost.stop - 1 for trace in traces if trace.ghost)])
-        pause = self.session.board.pause_at
+        ghost = (self.ask_also(GHOST_END) or 0) if frame.has_ghost else 0
+        last, pause = max(frame.reached, min(ghost, 2 * frame.reached)), self.session.board.pause_at
+        if frame.reached <= pause:
+            last = min(max(last, ghost), pause)
         is_stepping = not frame.running and 0 < last < pause / 25
         if pause and last <= pause and not (frame.diverged or is_stepping):
             return 0, pause
         return 0, rounded_up(max(last, 2 * _FEWEST_SAMPLES), _ROUND_ENDS)
 
-    def _lines(self, traces: list[Trace], span: float) -> Iterator[Line]:
+    def _lines(self, traces: list[Trace], samples: tuple[float, float]) -> Iterator[Line]:
         now, smoothing = self.session.frame.sample, self.probe.smoothing
         total = sum(len(trace.names) for trace in traces)
-        colour, dotted = 0, span <= _MOST_DOTTED and total <= _MOST_NAMED
+        colour, dotted = 0, samples[1] - samples[0] <= _MOST_DOTTED and total <= _MOST_NAMED
         for trace in traces:
             named = (total > 1 or trace.ghost) and len(trace.names) <= _MOST_NAMED
             for channel, name in enumerate(trace.names):
                 if trace.ghost:
                     old = _line(trace.ghost, channel, smoothing)
+                    old = _part(old, slice(int(np.searchsorted(old.x, samples[1])) + 1))
                     yield old._replace(colour=colour if total > 1 else "muted", faint=True)
                 line = _line(trace.envelope, channel, smoothing)._replace(colour=colour)
                 cut = int(np.searchsorted(line.x, now, side="right"))
@@ -264,7 +277,12 @@ class ScopeView(View[Scope]):
         self.refresh()
 
     def offers(self) -> dict[str, Callable[[], object]]:
-        return {"Zoom Out Fully": lambda: self._magnify(0, 0)} if self.zoom else {}
+        offers: dict[str, Callable[[], object]] = {}
+        if self.zoom:
+            offers["Zoom Out Fully"] = lambda: self._magnify(0, 0)
+        if self.session.frame.has_ghost:
+            offers["Dismiss the Ghost"] = lambda: dismiss_ghost(self.session)
+        return offers
 
 
 def _envelope(answer: Envelope | Series, expression: str) -> Envelope:

@@ -60,7 +60,8 @@ class Bench(QWidget):
 
         session.opened.connect(self._greet_board)
         session.selection_changed.connect(self._follow_selection)
-        session.picked_changed.connect(self._follow_pick)
+        session.explanation_wanted.connect(lambda: self.bring_up(self.debugger))
+        session.started.connect(lambda: self.bring_up(self.probes))
         self.canvas.inspect_requested.connect(lambda _: self.bring_up(self.inspector))
         self.debugger.wanted.connect(lambda: self.bring_up(self.debugger))
         self.experiments.wanted.connect(lambda: self.bring_up(self.experiments))
@@ -88,10 +89,6 @@ class Bench(QWidget):
     def _follow_selection(self) -> None:
         if self._session.selection and self.side.currentWidget() is self.lesson:
             self.bring_up(self.inspector)
-
-    def _follow_pick(self) -> None:
-        if self._session.picked:
-            self.bring_up(self.debugger)
 
     def _show_member(self) -> None:
         self.bring_up(self.probes)

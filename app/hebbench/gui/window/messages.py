@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Literal
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -153,10 +153,13 @@ class RunBanners(Banners):
 
 
 class Toast(QLabel):
-    """A passing message over the foot of its parent."""
+    """A passing message along the top of `over`, clear of the plots that it may speak of.
+    While that is hidden, it is at the foot of its parent.
+    """
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, over: QWidget) -> None:
         super().__init__(parent, wordWrap=True)
+        self._over = over
         self.hide()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -171,9 +174,13 @@ class Toast(QLabel):
             "padding: 8px 14px;"
         )
         self.setText(text[:_LONGEST])
-        width = min(self.fontMetrics().horizontalAdvance(self.text()) + 48, parent.width() * 2 // 3)
+        is_over = not self._over.visibleRegion().isEmpty()
+        over = self._over if is_over else parent
+        most = max(over.width() - 24, 300) if is_over else parent.width() * 2 // 3
+        width = min(self.fontMetrics().horizontalAdvance(self.text()) + 48, most)
         self.resize(width, self.heightForWidth(width))
-        self.move((parent.width() - width) // 2, parent.height() - self.height() - 64)
+        top = 4 if is_over else parent.height() - self.height() - 64
+        self.move(over.mapTo(parent, QPoint((over.width() - width) // 2, top)))
         self.show()
         self.raise_()
         self._timer.start(2500 + 45 * len(self.text()))
