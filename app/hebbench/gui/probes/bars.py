@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF
 from hebbench_components.core import BoardError, Floats
 from hebbench_components.probes.plots import BarChart
 
-from .axes import Axes, Key, Scale, draw_legend, extent, rounded_up
+from .axes import Axes, Key, Scale, extent, rounded_up
 from .figures import brief
 from .plotting import Level, Levels
 from .sheet import Sheet
@@ -67,7 +67,7 @@ class BarView(View[BarChart]):
         y = Scale(ends if any(ends) else None, margin=0.04)
         label = probe.axis_label or (self.bars[0][0] if len(self.bars) == 1 else "") or "value"
         self.axes = axes = Axes(Scale.of_samples(-0.6, count - 0.4), y, "", label, names=self.names)
-        area = axes.draw(sheet, draw_legend(sheet, box, keys).adjusted(0, 0, -levels.margin, 0))
+        area = axes.draw_with_legend(sheet, box, keys, levels.margin)
         sheet.painter.save()
         sheet.painter.setClipRect(area.toRect())
         middles, zero = axes.x.at(np.arange(count, dtype=float)), y.at(0.0)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 from hebbench_components.core import Floats
 
 from .. import theme
-from .axes import Axes, Key, Scale, draw_legend, extent, largest
+from .axes import Axes, Key, Scale, extent, largest
 from .sheet import LEFT, Colour, Sheet
 
 _SHORT_NAME = 4
@@ -90,7 +90,7 @@ class Chart:
         if broken:
             keys.insert(0, Key("∞ or NaN", "bad", "box"))
         axes = self.axes()
-        area = axes.draw(sheet, draw_legend(sheet, box, keys).adjusted(0, 0, -levels.margin, 0))
+        area = axes.draw_with_legend(sheet, box, keys, levels.margin)
         sheet.painter.save()
         sheet.painter.setClipRect(area.toRect())
         most = (5 if len(self.lines) <= 2 else 1.5) * sheet.ratio

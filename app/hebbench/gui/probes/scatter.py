@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
-from .axes import Axes, draw_legend
+from .axes import Axes
 from .figures import brief
 from .handles import Handle, source_handles, tip_handle
 from .overlays import Lens
@@ -54,7 +54,7 @@ class ScatterView(ScatterData):
         if not self._held:  # the picture holds still under the mouse
             self.framing = scene.framing()
         self.axes = axes = scene.axes(self.framing)
-        area = axes.draw(sheet, draw_legend(sheet, box, scene.keys(sheet, self.framing)))
+        area = axes.draw_with_legend(sheet, box, scene.keys(sheet, self.framing))
         sheet.painter.save()
         sheet.painter.setClipRect(area.toRect())
         if sheet.live:

@@ -3,8 +3,9 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,8 @@ from hebbench_components.core import Floats
 
 from .. import theme as themes
 
+T = TypeVar("T")
+
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -34,6 +37,7 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 # A series of the theme by number, one of its fields by name, or "#rrggbb".
 Colour = int | str | QColor
 
+_SMOOTH = QPainter.RenderHint.Antialiasing
 _MOST_THICK_PIXELS = 12_000  # a longer line is a scribble, and reads better thin
 _MOST_ROUND_DOTS = 4000
 _BATCH = 2**15  # points that stay in the processor's cache
@@ -52,6 +56,12 @@ def _width(family: str, pixels: int, bold: bool, text: str) -> float:
     return _font(family, pixels, bold)[1].horizontalAdvance(text)
 
 
+@functools.lru_cache(maxsize=16)
+def _inks(theme: themes.Theme) -> dict[int | str, QColor]:
+    """Each of the theme's colours that has been asked for."""
+    return {}
+
+
 @functools.cache
 def _flags(align: Qt.AlignmentFlag) -> int:
     return int(align | Qt.TextFlag.TextDontClip)
@@ -67,8 +77,9 @@ def _polygon(x: Floats, y: Floats) -> QPolygonF:
 def _primitives(kind: type, *columns: Any) -> Any:
     array = PrimitiveArray(kind, 4)
     array.resize(len(columns[0]))
+    table = array.ndarray()
     for place, column in enumerate(columns):
-        array.ndarray()[:, place] = column
+        table[:, place] = column
     return array
 
 
@@ -84,25 +95,67 @@ def _nib(width: float) -> list[tuple[float, float]]:
     return shifts
 
 
+@dataclass
+class Ground:
+    """What a widget keeps from one frame to the next of all that lies beneath its data."""
+
+    looks: object = None
+    image: QImage | None = None
+    result: Any = None
+
+
 class Sheet:
     """Lengths given to it are multiplied by the theme's scale; positions are not."""
 
-    def __init__(self, painter: QPainter, theme: themes.Theme, *, live: bool = False) -> None:
+    def __init__(
+        self,
+        painter: QPainter,
+        theme: themes.Theme,
+        *,
+        live: bool = False,
+        ground: Ground | None = None,
+    ) -> None:
         self.painter, self.theme, self.scale = painter, theme, theme.scale
         self.live = live  # on the screen, where handles and hints belong
         self.raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
         self.ratio = painter.device().devicePixelRatioF() if self.raster else 2.0
         self.line_height = round(15 * self.scale)
         self._family = QGuiApplication.font().family()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._inks, self._ground = _inks(theme), ground
+        painter.setRenderHint(_SMOOTH)
+
+    def lay_ground(self, box: QRectF, looks: object, draw: Callable[["Sheet"], T]) -> T:
+        """`draw` on the still empty box, or copy what it last drew if `looks` are as they were."""
+        ground, looks = self._ground, (box, looks, self.theme, self.ratio)
+        if ground is None or self.ratio % 1:  # a copy would fall between the screen's pixels
+            return draw(self)
+        if ground.looks != looks:  # it may never hold still, so wait for a second frame
+            ground.looks, ground.image = looks, None
+            return draw(self)
+        place = box.adjusted(-3, -1, 3, 1).toAlignedRect()
+        if ground.image is None:
+            image = QImage(place.size() * self.ratio, QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(self.ratio)
+            image.fill(self.colour("surface"))
+            with QPainter(image) as painter:
+                painter.translate(-place.topLeft())
+                ground.result = draw(Sheet(painter, self.theme, live=self.live))
+            ground.image = image
+        self.painter.drawImage(place.topLeft(), ground.image)
+        result: T = ground.result
+        return result
 
     # Colours
 
     def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
-        if isinstance(colour, int):
-            colour = self.theme.colour(colour)
-        made = QColor(getattr(self.theme, colour, colour) if isinstance(colour, str) else colour)
+        """Shared, so not to be changed."""
+        made = colour if isinstance(colour, QColor) else self._inks.get(colour)
+        if made is None:
+            assert not isinstance(colour, QColor)
+            name = self.theme.colour(colour) if isinstance(colour, int) else colour
+            made = self._inks[colour] = QColor(getattr(self.theme, name, name))
         if opacity < 1:
+            made = QColor(made)
             made.setAlphaF(opacity)
         return made
 
@@ -112,8 +165,10 @@ class Sheet:
 
     def faded(self, colour: Colour, strength: float) -> QColor:
         """An opaque mix of the colour and the background."""
-        mix = strength * self.rgb(colour) + (1 - strength) * self.rgb("surface")
-        return QColor(*mix.astype(int).tolist())
+        ink, ground = self.colour(colour), self.colour("surface")
+        pairs = [(part(ink), part(ground)) for part in (QColor.red, QColor.green, QColor.blue)]
+        red, green, blue = (int(strength * a + (1 - strength) * b) for a, b in pairs)
+        return QColor(red, green, blue)
 
     def pen(self, colour: Colour, width: float = 1.0, dashed: bool = False) -> QPen:
         pen = QPen(self.colour(colour), width * self.scale)
@@ -144,8 +199,10 @@ class Sheet:
         bold: bool = False,
     ) -> None:
         """One line, shortened if the box is too narrow."""
-        text = self.shortened(text, box.width(), size, bold)
-        self.painter.setFont(_font(self._family, max(1, round(size * self.scale)), bold)[0])
+        pixels = round(size * self.scale) or 1
+        if _width(self._family, pixels, bold, text) > box.width():
+            text = self.shortened(text, box.width(), size, bold)
+        self.painter.setFont(_font(self._family, pixels, bold)[0])
         self.painter.setPen(self.colour(colour))
         self.painter.drawText(box, _flags(align), text)
 
@@ -250,12 +307,12 @@ class Sheet:
         if not len(left):
             return
         painter, boxes = self.painter, _primitives(QRectF, left, top, width, height)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+        painter.setRenderHint(_SMOOTH, smooth)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(self.colour(colour))
         painter.drawRects(*boxes.drawargs())
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(_SMOOTH)
 
     def outline(self, box: QRectF, colour: Colour = "border", width: float = 1.0) -> None:
         self.painter.setPen(self.pen(colour, width))
@@ -317,6 +374,6 @@ class Sheet:
         image = QImage(data.data, columns, rows, columns * depth, kind)
         if not self.raster:  # an SVG viewer would blur the few pixels of a small picture
             image = image.scaled((box.size() * self.ratio).toSize())
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.painter.setRenderHint(_SMOOTH, False)
         self.painter.drawImage(box, image)
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.painter.setRenderHint(_SMOOTH)

@@ -28,7 +28,7 @@ from .. import text, theme
 from ..session import Session
 from . import export, saving
 from .kinds import view_for
-from .sheet import LEFT, Sheet
+from .sheet import LEFT, Ground, Sheet
 from .subject import Subject, weights_of
 from .view import Switch, View
 
@@ -49,6 +49,7 @@ class Screen(QWidget):
         super().__init__(parent)
         self.view: View[Probe] = view_for(session, key, self)
         self.view.changed.connect(self.update)
+        self._ground = Ground()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
@@ -59,7 +60,8 @@ class Screen(QWidget):
             # Type and lines grow with a large tile, as on a projector.
             grown = int(4 * min(self.width() / 600, self.height() / 440, 2.5)) / 4
             look = theme.current()
-            sheet = Sheet(painter, replace(look, scale=max(look.scale, grown)), live=True)
+            look = replace(look, scale=grown) if grown > look.scale else look
+            sheet = Sheet(painter, look, live=True, ground=self._ground)
             painter.fillRect(self.rect(), sheet.colour("surface"))
             self.view.paint(sheet, QRectF(self.rect()).adjusted(3, 1, -3, -1))
 
