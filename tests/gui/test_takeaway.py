@@ -139,5 +139,7 @@ def test_two_boards_stand_side_by_side_and_run_together(window, qtbot):
     left, right = show.views
     assert [view.session.board.lesson.id for view in show.views] == ["6.4", "6.5"]
     assert left.geometry().right() < right.geometry().left()
+    key(show, "C", qtbot)
+    assert left.controls.isVisible()
     key(show, "Space", qtbot)
     qtbot.waitUntil(lambda: min(view.session.frame.sample for view in show.views) > 5)

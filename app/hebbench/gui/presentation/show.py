@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
+    QSizePolicy,
     QSplitter,
     QStackedWidget,
     QToolButton,
@@ -66,7 +67,8 @@ class BoardView(QFrame):
         parts = QSplitter(Qt.Orientation.Vertical if shares_page else Qt.Orientation.Horizontal)
         parts.addWidget(self._views)
         parts.addWidget(self.controls)
-        parts.setSizes([7000, 3000])
+        parts.setSizes([5500, 4500] if shares_page else [7000, 3000])
+        self._wants_controls = not shares_page  # half a screen has room for one or the other
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -79,7 +81,7 @@ class BoardView(QFrame):
 
     def _fit_board(self) -> None:
         board = self.session.board
-        self.controls.setVisible(bool(board.lesson.steps or board.claims))
+        self.controls.setVisible(self._wants_controls and bool(board.lesson.steps or board.claims))
         if board.experiments and self._views.count() == 1:
             experiments = ExperimentsPanel(self.session)
             self._views.addTab(experiments, "Experiments")
@@ -89,6 +91,10 @@ class BoardView(QFrame):
 
     def _show_probes(self) -> None:
         self._views.setCurrentWidget(self.probes)
+
+    def toggle_controls(self) -> None:
+        self._wants_controls = not self._wants_controls
+        self._fit_board()
 
     def read(self, slide: Slide) -> None:
         path = path_of(slide)
@@ -127,6 +133,7 @@ class Presentation(QWidget):
             (("Home", "Ctrl+Shift+R"), lambda: self._on_each(Session.reset)),
             (("Ctrl+Right",), lambda: self._on_each(Session.step)),
             (("Ctrl+Left",), lambda: self._on_each(lambda session: session.step(-1))),
+            (("C",), self._toggle_controls),
             (("Esc",), self.close),
         ):
             shortcut = QShortcut(self)
@@ -136,13 +143,17 @@ class Presentation(QWidget):
         self.turn_to(starts[0] if starts else 0)
 
     def _head(self) -> QHBoxLayout:
-        row = QHBoxLayout()
-        row.setContentsMargins(14, 2, 6, 0)
-        self._title = label(role="heading")
-        self._title.setMinimumWidth(1)
-        row.addWidget(self._title, 1)
+        halves, row = QHBoxLayout(), QHBoxLayout()
+        halves.setContentsMargins(14, 2, 6, 0)
+        self._titles = label(role="heading"), label(role="heading")
+        for title in self._titles:
+            title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        halves.addWidget(self._titles[0], 1)
+        halves.addLayout(row, 1)
+        row.addWidget(self._titles[1], 1)
         row.addWidget(self._place)
         for icon, words, act in (
+            ("sliders-horizontal", "Show or hide the controls (C)", self._toggle_controls),
             ("chevron-left", "Previous board (Page Up)", lambda: self.turn_to(self.page - 1)),
             ("chevron-right", "Next board (Page Down)", lambda: self.turn_to(self.page + 1)),
             ("x", "End the presentation (Esc)", self.close),
@@ -153,7 +164,7 @@ class Presentation(QWidget):
             button.setIcon(theme.icon(icon, theme.current().muted))
             button.clicked.connect(lambda _=False, act=act: act())
             row.addWidget(button)
-        return row
+        return halves
 
     @property
     def views(self) -> list[BoardView]:
@@ -193,8 +204,13 @@ class Presentation(QWidget):
         return views
 
     def _show_title(self) -> None:
-        sessions = (view.session for view in self.views)
-        self._title.setText("   |   ".join(s.board.title or s.name for s in sessions))
+        names = [view.session.board.title or view.session.name for view in self.views]
+        for title, name in zip(self._titles, [*names, "", ""], strict=False):
+            title.setText(name)
+
+    def _toggle_controls(self) -> None:
+        for view in self.views:
+            view.toggle_controls()
 
     def _on_each(self, act: Callable[[Session], object]) -> None:
         for view in self.views:

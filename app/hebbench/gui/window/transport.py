@@ -94,8 +94,8 @@ class Transport(QFrame):
         row.setContentsMargins(8, 3, 10, 3)
         row.setSpacing(3)
         reset, back, *later = self.buttons.values()
-        for widget in (reset, back, self.run_button, *later):
-            row.addWidget(widget)
+        for button in (reset, back, self.run_button, *later):
+            row.addWidget(button)
         row.addSpacing(12)
         row.addWidget(self.speed)
         row.addSpacing(4)
