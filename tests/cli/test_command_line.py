@@ -297,3 +297,11 @@ def test_an_output_never_replaces_data_or_another_kind_of_file(cli, command):
     status, _, message = cli(command)
     assert (status, target.read_bytes()) == (2, before)
     assert "Name another file" in message
+
+
+def test_a_data_file_is_not_taken_for_a_board(cli):
+    Path("my.csv").write_text("a,b\n1,2\n")
+    status, _, error = cli("run my.csv --samples 5")
+    assert status == 2 and "my.csv: it is data, not a board" in error
+    Path("oja.breadboard").rename("oja.txt")
+    assert cli("run oja.txt --samples 5")[0] == 0

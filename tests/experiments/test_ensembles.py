@@ -3,6 +3,7 @@ import pytest
 
 import hebbench
 from hebbench.experiments.ensembles import Ensemble, race
+from hebbench.experiments.suggestions import suggested
 from hebbench.model.sections import Experiment, Phase, Racer
 from oja_boards import oja_board, oja_by_numpy
 
@@ -71,3 +72,12 @@ def test_racers_share_their_samples_and_their_start():
 def test_an_ensemble_too_large_to_keep_is_refused():
     with pytest.raises(hebbench.BoardError, match="at most"):
         Ensemble(oja_board(), ["oja.weights"], 10**6, 1000)
+
+
+def test_a_default_ensemble_has_fewer_seeds_where_each_needs_its_own_theory():
+    board = oja_board("Cloud")
+    board.update({"data.points": 0, "data.axes": [2, 1, 0.5, 0.2]})
+    board.add("scope", "Scope", theory="norm")
+    board.connect("oja.weights -> scope")
+    assert suggested(board, "ensemble").seeds == 200
+    assert 20 <= suggested(board.updated({"scope.theory": "angles"}), "ensemble").seeds <= 50

@@ -186,3 +186,25 @@ def test_a_component_with_its_own_seed_keeps_it_beside_a_twin_that_has_none():
         range(2),
     )
     assert rows[0] == 0 and rows[1] > 0
+
+
+@pytest.mark.parametrize("samples, first", [(300, 251), (3000, 2501), (30_000, 25_001)])
+def test_a_measure_of_the_lessons_end_moves_with_the_runs_end(samples, first):
+    board = hebbench.example("6.5")
+    (row,) = hebbench.sweep(board, samples=samples, measures={"figure": "jitter"})
+    angles = hebbench.Simulation(board).trace(board.measures["jitter"].value, first, samples + 1)
+    assert row["figure"] == pytest.approx(np.sqrt(np.mean(angles**2)))
+    assert board.measures["jitter"].over == (2501, 3000)
+
+
+def test_other_measures_stay_and_a_range_keeps_to_its_phase():
+    def span(lesson, name, samples):
+        measure = Plan(hebbench.example(lesson), None, 1, samples).board.measures[name]
+        return measure.over or measure.at
+
+    assert span("rattle", "early", 60_000) == (301, 600)
+    assert span("rattle", "rattle", 60_000) == (30_001, 60_000)
+    assert span("6.6", "error", 500) == 500
+    assert span("6.16", "noisy_out", 30_000) == (20_001, 30_000)
+    with pytest.raises(hebbench.BoardError, match="reads up to sample 22,000"):
+        hebbench.sweep(hebbench.example("6.16"), samples=100, measures={"e": "noisy_out"})

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import shiboken6
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
@@ -203,9 +203,9 @@ def test_the_form_edits_a_sweep_and_explains_mistakes(panel, study, session, qtb
     assert "'lots' is not a number" in panel.status.text() and panel.experiment.vary == vary
     retype(qtbot, form.formula, "norm(ojo.weights)")
     qtbot.mouseClick(panel.bar.run, LEFT)
-    assert study() is None and "Did you mean 'oja'" in panel.message.text()
+    assert (kept := study()) is not None and "Did you mean 'oja'" in panel.status.text()
     retype(qtbot, form.formula, "<b>size = oja.weights")
-    qtbot.waitUntil(lambda: study() is not None, timeout=30_000)
+    qtbot.waitUntil(lambda: study() is not kept, timeout=30_000)
     assert study().label == "<b>size, largest entry" and study().outcomes == (6, 0, 6)
 
 
@@ -304,3 +304,43 @@ def test_commands_go_to_the_panel_of_a_presentation_while_it_lasts(panel, study,
     session.commands["run_experiment"].trigger()
     session.set("oja.momentum", 0.1)
     assert study().outcomes == (1, 0, 1)
+
+
+def test_a_mistake_after_a_slow_sweep_is_explained_at_once_and_loses_nothing(panel, study, qtbot):
+    sweep = Experiment("sweep", samples=50, seeds=2, measure=LENGTH, vary={"oja.step_size": (0.1,)})
+    first = study(oja_board(), sweep)
+    panel.laboratory.attempts[0].seconds = 60.0
+    panel.bar.settings.setChecked(True)
+
+    said = panel.status.text
+
+    def type_in(text):
+        panel.form.formula.setText(text)
+        qtbot.keyClick(panel.form.formula, Qt.Key.Key_Return)
+
+    type_in("norm(oja.w")
+    qtbot.waitUntil(lambda: "norm(oja.w" in said())
+    qtbot.mouseClick(panel.bar.run, LEFT)
+    assert study() is first and "norm(oja.w" in said()
+    type_in("max(oja.weights)")
+    qtbot.waitUntil(lambda: "before the last change" in said())
+    assert study() is first
+
+
+def test_every_run_of_a_sweep_is_on_the_plot_or_marked_at_its_edge(panel, study):
+    sweep = Experiment("sweep", samples=9, seeds=30, measure=LENGTH, vary={"oja.step_size": (0.1,)})
+    grid, view = study(oja_board(), sweep), panel.results.view
+    grid.figures[0, 0] = [*np.linspace(10, 30, 28), 40, 1e6]
+    grid.summarise()
+    panel.grab()
+    axes = view.axes
+    assert axes.area.contains(pixel(axes, 0.1, 40)) and axes.y.high < 100
+    edge = QPointF(axes.x.at(0.1), axes.area.top() + 9)
+    assert view.spot_at(edge).turn == 29
+
+
+def test_a_sweep_says_which_samples_a_lessons_measure_reads(study):
+    vary = {"oja.step_size": (0.1,)}
+    grid = study(hebbench.example("6.5"), Experiment("sweep", samples=600, seeds=1, vary=vary))
+    assert grid.caption == "measured on samples 501 to 600"
+    assert "samples 501 to 600" in grid.table()[0][-1]

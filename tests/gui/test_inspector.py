@@ -40,7 +40,7 @@ def test_every_parameter_of_every_type_has_an_editor_with_its_help_and_fits(insp
         page = inspect(key=key, more=bool(any(p.advanced for p in component.declared.values())))
         assert page.fields.keys() == {"label", *component.parameters}
         text = words(page)
-        assert component.summary() in text
+        assert component.summary().replace("`", "") in text and "`" not in text
         for name, parameter in component.parameters.items():
             assert parameter.help in text or name in ("weights", "biases")
             assert page.fields[name].editor.focusProxy().accessibleName()

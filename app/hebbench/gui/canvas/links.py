@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
@@ -149,18 +149,27 @@ class Link(QGraphicsPathItem):
             self._error_head.setBrush(QColor(colour))
 
 
-def _places(lines: list[str], link: Link, backward: bool) -> Iterator[tuple[list[str], QRectF]]:
+class _Place(NamedTuple):
+    lines: list[str]
+    pixels: int  # of the type
+    box: QRectF
+
+
+def _places(lines: list[str], link: Link, backward: bool) -> Iterator[_Place]:
     """Ways to set the numbers along the wire, the best first."""
     # A wire that goes round other blocks has room along it, and none above.
     forms = [["  ".join(lines)], lines] if len(link.points) > 2 else [lines]
     straights = sorted(itertools.pairwise(link.points), key=lambda ends: -math.dist(*ends))
-    for (x0, y0), (x1, y1) in straights:
+    for pixels, ((x0, y0), (x1, y1)) in itertools.product((12, 11, 10), straights):
         for form, share in itertools.product(forms, (0.5, 0.3, 0.7, 0.1, 0.9)):
             x, y = x0 + share * (x1 - x0), y0 + share * (y1 - y0)
-            width, height = max(width_of(line, font(12)) for line in form) + 8, 14 * len(form) + 4
+            width, height = (
+                max(width_of(line, font(pixels)) for line in form) + 6,
+                14 * len(form) + 4,
+            )
             drops = (_ERROR_DROP + 5,) if backward else (-height - 4, -height / 2)
             for drop in drops if len(link.points) == 2 else drops[::-1]:
-                yield form, QRectF(x - width / 2, y + drop, width, height)
+                yield _Place(form, pixels, QRectF(x - width / 2, y + drop, width, height))
 
 
 class Readout(QGraphicsRectItem):
@@ -169,13 +178,13 @@ class Readout(QGraphicsRectItem):
     def __init__(
         self, lines: list[str], link: Link, backward: bool, taken: Sequence[QRectF]
     ) -> None:
-        def hidden(place: tuple[list[str], QRectF]) -> float:
-            overlaps = (place[1].intersected(box) for box in taken)
+        def hidden(place: _Place) -> float:
+            overlaps = (place.box.intersected(box) for box in taken)
             return sum(box.width() * box.height() for box in overlaps)
 
         theme = link.style.theme
         colour = theme.negative if backward else theme.text
-        lines, box = min(_places(lines, link, backward), key=hidden)
+        lines, self._pixels, box = min(_places(lines, link, backward), key=hidden)
         super().__init__(box)
         self.lines, self._colour, self._theme = lines, colour, theme
         self.setZValue(5)
@@ -187,4 +196,4 @@ class Readout(QGraphicsRectItem):
         plate(painter, box, self._theme.surface, pen(self._colour), 4)
         for index, line in enumerate(self.lines):
             row = QRectF(box.left(), box.top() + 2 + 14 * index, box.width(), 14)
-            write(painter, row, line, font(12), self._colour)
+            write(painter, row, line, font(self._pixels), self._colour)

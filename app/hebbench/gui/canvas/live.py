@@ -111,10 +111,7 @@ class LiveValues(QObject):
         diagram.blocks[spotlight.key].restyle(lit=colours.get(spotlight.stage, theme.good))
         place = {key: index for index, key in enumerate(analysis.order)}
         now = place.get(spotlight.key, len(place))
-        # A signal's branches share a track, so its values are written once, on the last of them.
-        for wire in {
-            (w.signal, w.target_port == "step_size"): w for w in analysis.network
-        }.values():
+        for wire in analysis.network:
             reached = spotlight.stage != Stage.FORWARD or place[wire.source] <= now
             if reached and wire.source_port != "weights":
                 self._read_out(wire, wire.signal, backward=False)

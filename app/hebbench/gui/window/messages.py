@@ -174,7 +174,7 @@ class Toast(QLabel):
             "padding: 8px 14px;"
         )
         self.setText(text[:_LONGEST])
-        is_over = not self._over.visibleRegion().isEmpty()
+        is_over = self._over.isVisible() and not self._over.size().isEmpty()
         over = self._over if is_over else parent
         most = max(over.width() - 24, 300) if is_over else parent.width() * 2 // 3
         width = min(self.fontMetrics().horizontalAdvance(self.text()) + 48, most)
