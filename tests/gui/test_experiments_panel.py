@@ -203,7 +203,8 @@ def test_the_form_edits_a_sweep_and_explains_mistakes(panel, study, session, qtb
     assert "'lots' is not a number" in panel.status.text() and panel.experiment.vary == vary
     retype(qtbot, form.formula, "norm(ojo.weights)")
     qtbot.mouseClick(panel.bar.run, LEFT)
-    assert (kept := study()) is not None and "Did you mean 'oja'" in panel.status.text()
+    kept = study()
+    assert kept is not None and "Did you mean 'oja'" in panel.status.text()
     retype(qtbot, form.formula, "<b>size = oja.weights")
     qtbot.waitUntil(lambda: study() is not kept, timeout=30_000)
     assert study().label == "<b>size, largest entry" and study().outcomes == (6, 0, 6)
