@@ -12,6 +12,7 @@ from hebbench.gui.debugger.inside import stops_of
 from hebbench.gui.debugger.ledger import Entry, Ledger
 from hebbench.gui.panels.preview import Preview
 from hebbench.gui.presentation.show import BoardView
+from hebbench.gui.session import Weight
 from probing import at, drag, drawn, pixels, probed, shown
 
 LEFT = Qt.MouseButton.LeftButton
@@ -180,3 +181,13 @@ def test_setting_one_weight_keeps_what_the_others_have_learned_since(qtbot, sess
         assert session.frame.moment.read("synapse.weights") == pytest.approx(expected, abs=1e-9)
         session.undo_stack.undo()
         session.undo_stack.redo()
+
+
+def test_the_passing_line_of_numbers_is_shown_whole(window):
+    session = opened(window, hebbench.example("rattle").in_variant("annealed"), 5000)
+    session.pick(Weight("oja", 0, 0))
+    line = window.bench.debugger.worked.passing_numbers
+    for sample in range(5001, 5006):
+        go(session, sample)
+        room = line.parentWidget().size()
+        assert line.wordWrap() and line.heightForWidth(room.width()) <= room.height()

@@ -153,7 +153,7 @@ class SweepCurves(GridView):
     def _edge(self, scale: float, axes: Axes, side: int) -> float:
         """Where runs above (1) or below (-1) the scale are marked, clear of the crosses."""
         if side < 0:
-            return axes.area.bottom() - 6 * scale
+            return float(axes.area.bottom() - 6 * scale)
         crossed = self.study.figures.shape[1] * bool(self.study.diverged.any())
         return _cross_height(scale, axes.area, crossed)
 
