@@ -1,16 +1,17 @@
 """Keep a simulation in step with a board that is being edited, losing as little as possible."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes, SavedRun
 from hebbench.model.writing import plain
-from hebbench_components.core import Floats
+from hebbench_components.core import BoardError, Floats
 
 from .checkpoints import BUDGET, UNDO_BUDGET
 from .editing import is_state, parameters_in
-from .saved_runs import learned_in
+from .saved_runs import DATA_CHANGED, learned_in, why_not_resumable
 from .simulation import Simulation
 
 Learned = Mapping[str, Floats]
@@ -48,18 +49,22 @@ class Earlier:
 
 
 class Follower:
-    """`simulation` is None while the board cannot run; what was learned is kept meanwhile."""
+    """`simulation` is None while the board cannot run. Meanwhile its run waits, and goes on if the
+    board comes back as it was, as when a moved data file is found. If not, the weights are kept.
+    """
 
     def __init__(self) -> None:
         self.simulation: Simulation | None = None
         self._board = Breadboard()
         self._kept: list[Learned] = []  # later ones win where several fit
+        self._waiting: SavedRun | None = None
         self._set_aside: list[Earlier] = []
 
     def open(self, board: Breadboard) -> None:
         """Start from the board alone, or from the run that is saved in it."""
         self.simulation, self._board, self._kept = None, board, []
         self._kept = [learned_in(board.run)] if board.run else []
+        self._waiting = None if _can_run(board) else board.run
         if _can_run(board):
             self.simulation = Simulation(board)
 
@@ -99,13 +104,15 @@ class Follower:
                 return False
             old.bookmarks = new.bookmarks
         old.timeline.checkpoints.limit(BUDGET)
-        self.simulation, self._board, self._kept = old, board, []
+        self.simulation, self._board, self._kept, self._waiting = old, board, [], None
         return True
 
     def saved_run(self) -> SavedRun | None:
         simulation = self.simulation
         if simulation and (simulation.reached or simulation.timeline.edits):
             return simulation.saved_run()
+        if self._waiting:
+            return self._waiting
         return SavedRun(0, state=dict(learned)) if (learned := self.learned()) else None
 
     def follow(
@@ -130,14 +137,29 @@ class Follower:
             ),
         ]
         self._kept = [kept for kept in self._kept if kept]
+        waiting = None if _can_run(board) and simulation else self._run_to_wait(afresh)
         self.simulation, self._board = None, board
+        self._waiting = None if _can_run(board) else waiting
         if _can_run(board):
+            notice = why_not_resumable(board, waiting) if waiting else ""
+            if waiting and not notice:
+                with contextlib.suppress(BoardError):  # an edit on its timeline no longer works
+                    self.simulation = Simulation(replace(board, run=waiting))
+                    return
             fresh = Simulation(board)
+            fresh.notices += [notice] if notice == DATA_CHANGED else []
             if self._kept:
                 fresh.restart(board, *self._kept)
             fresh.update({t: v for t, v in forced.items() if t not in parameters_in(forced)})
             fresh.ghost = simulation.ghost if simulation and changes is not None else None
             self.simulation = fresh
+
+    def _run_to_wait(self, afresh: set[str]) -> SavedRun | None:
+        """None once some of its weights are given up, or they would come back with a saved file."""
+        run = self.saved_run() if self.simulation else self._waiting
+        if run is None or not run.reached:
+            return None
+        return None if any(t.partition(".")[0] in afresh for t in learned_in(run)) else run
 
 
 def _can_run(board: Breadboard) -> bool:

@@ -51,6 +51,11 @@ class Frame:
     def sample(self) -> int:
         return self.moment.sample if self.moment else 0
 
+    @property
+    def is_stuck(self) -> bool:
+        """It stands at the last finite sample before a divergence."""
+        return self.diverged is not None and self.diverged.sample == self.sample
+
 
 class _Stride:
     """How many samples a frame has time for, counting their play and all that the feeds do.

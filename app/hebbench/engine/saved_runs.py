@@ -16,6 +16,9 @@ from .moment import Moment
 from .program import Program
 from .timeline import Timeline
 
+_THEN = "The saved weights are kept, and the run starts again from sample 0."
+DATA_CHANGED = f"The data file has changed since this run was saved. {_THEN}"
+
 
 def _board_digest(board: Breadboard) -> str:
     """Of all that decides a run, data files aside. Probes, layout and words are left out."""
@@ -80,11 +83,10 @@ def _numbers(name: str, value: object) -> Floats:
 
 
 def why_not_resumable(board: Breadboard, run: SavedRun) -> str:
-    after = "The saved weights are kept, and the run starts again from sample 0."
     if run.board_digest != _board_digest(board):
-        return f"The board has changed since its run was saved. {after}"
+        return f"The board has changed since its run was saved. {_THEN}"
     if run.data_digest != _data_digest(board):
-        return f"The data file has changed since this run was saved. {after}"
+        return DATA_CHANGED
     return ""
 
 

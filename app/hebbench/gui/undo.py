@@ -91,6 +91,7 @@ class Step(QUndoCommand):
         self.after = replace(
             other.after,
             forced=self.after.forced | other.after.forced,
+            reset=self.after.reset or other.after.reset,
             sets_aside=self.after.sets_aside,
         )
         self._time = other._time

@@ -148,7 +148,7 @@ class Synapse(Adaptive):
     def divergence_advice(self, site: Site) -> str:
         return (
             f"Its step size, {self.step_size:g}, is too large for the size of its input, so each "
-            "update overshoots. Try one ten times smaller, or centre and standardise the data."
+            "update overshoots. Try one ten times smaller, or scale the data down."
         )
 
     def learning_options(self, plan: Plan) -> dict[str, Any]:
