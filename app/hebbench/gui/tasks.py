@@ -14,6 +14,8 @@ from hebbench_components.core import BoardError, Diverged
 T = TypeVar("T")
 
 _running: set["Task"] = set()
+_ASK_EVERY, _BUSY_AFTER, _MOST_PATIENCE = 0.005, 0.008, 0.15  # seconds
+_AFTER_PAINTING = -2  # a priority of events
 
 
 class Cancelled(Exception):
@@ -39,24 +41,44 @@ class Task(QObject):
         super().__init__()
         self._owner, self._work = owner, work
         self._cancelled = threading.Event()
+        self._answered, self._asked_at = threading.Event(), 0.0
         self._thread = threading.Thread(target=self._run, name="task", daemon=True)
 
     def start(self) -> "Task":
-        _running.add(self)
-        self._thread.start()
+        if self not in _running:
+            _running.add(self)
+            self._ask()
+            self._thread.start()
         return self
 
     def cancel(self) -> None:
         self._cancelled.set()
+        self._answered.set()
 
     @property
     def active(self) -> bool:
         return self in _running and not self._cancelled.is_set()
 
     def check(self) -> None:
-        """For the worker: stop here if cancelled."""
+        """For the worker: stop here if cancelled, and wait here while the window is busy."""
         if self._cancelled.is_set() or not shiboken6.isValid(self._owner):
             raise Cancelled
+        self._give_way()
+
+    def _give_way(self) -> None:
+        """The threads share one interpreter, so a worker would make a busy window thrice as slow.
+        It is busy if it leaves an event unanswered; no worker waits long for any one event.
+        """
+        waited = time.perf_counter() - self._asked_at
+        if self._answered.is_set() and waited > _ASK_EVERY:
+            self._ask()
+        elif _BUSY_AFTER < waited < _MOST_PATIENCE:
+            self._answered.wait(_MOST_PATIENCE - waited)
+
+    def _ask(self) -> None:
+        self._answered.clear()
+        self._asked_at = time.perf_counter()
+        QCoreApplication.postEvent(self, _Post(self._answered.set), _AFTER_PAINTING)
 
     def result_of(self, future: "Future[T]") -> T:
         """For the worker: wait for the engine's thread. Stops here if cancelled."""
@@ -75,6 +97,7 @@ class Task(QObject):
 
     def _run(self) -> None:
         outcome: Any
+        self._answered.wait(_MOST_PATIENCE)
         try:
             outcome = self._work(self)
         except Exception as error:

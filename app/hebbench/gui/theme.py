@@ -121,6 +121,8 @@ def apply(choice: str | None = None, scale: float | None = None) -> None:
     application.setPalette(_palette(theme))
     tick = (Path(hebbench_resources.__file__).parent / "icons" / "check.svg").as_posix()
     style = _STYLE + _DARK_STYLE * theme.dark
+    # Going straight from one sheet to another, Qt restyles each widget once for every ancestor.
+    application.setStyleSheet("")
     application.setStyleSheet(style.format(**vars(theme), tick=tick))
     changed.emit()
 

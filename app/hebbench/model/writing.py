@@ -96,7 +96,7 @@ def _text(text: str, own_line: bool) -> Item:
         if own_line and "\n" in text and "'''" not in text and not text.endswith("'"):
             # A reader drops the first line break; escaping would add another to keep it.
             return tomlkit.string("\n" + text, literal=True, multiline=True, escape=False)
-        if ("\\" in text or len(text) > 1000) and not {"'", "\n"} & set(text):
+        if ("\\" in text or len(text) > 1000) and "'" not in text and "\n" not in text:
             return tomlkit.string(text, literal=True)
     # tomlkit would write the escape character as \e, which TOML 1.0 does not have.
     return tomlkit.string(

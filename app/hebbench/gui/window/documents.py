@@ -1,6 +1,5 @@
 """New, Open and Save, none of which holds the window or loses work."""
 
-import contextlib
 import functools
 import re
 import time
@@ -13,9 +12,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from hebbench.model.board import Breadboard
 from hebbench.model.examples import is_shipped
 from hebbench.model.files import SUFFIX, load
-from hebbench_components.core import BoardError
-from hebbench_components.sources.table import FileSource
 
+from ..reading import with_data_read
 from ..session import Session
 from ..tasks import Task
 from . import preferences, recovery
@@ -23,16 +21,6 @@ from .messages import Banners
 
 Then = Callable[[], object]
 BOARDS = f"Breadboards (*{SUFFIX})"
-
-
-def with_data_read(board: Breadboard, task: Task) -> Breadboard:
-    """On a task's thread: afterwards the window's thread finds every file already read."""
-    for component in board.components.values():
-        if isinstance(component, FileSource) and component.path:
-            with contextlib.suppress(BoardError):  # it is marked on its block
-                board.file_rows(component, task.report)
-    board.analysis()
-    return board
 
 
 def usual_folder(session: Session) -> Path:
