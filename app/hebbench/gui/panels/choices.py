@@ -9,13 +9,13 @@ import numpy as np
 
 from hebbench.data import Advice, Dataset, Table, advise, id_columns, select
 from hebbench.data.cells import is_missing
+from hebbench.experiments.step_fitting import spread_of
 from hebbench.model import layout
 from hebbench.model.board import Breadboard
 from hebbench_components.core import BoardError, Component, Floats, Rows, Site
 from hebbench_components.sources.table import FileSource, Patterns, TableSource
 
 from ..canvas import editing
-from .pca import spread_of
 
 _MOST_CLASSES = 30
 _CLASS_NAME = re.compile(r"class|label|target|group|category|species", re.IGNORECASE)

@@ -283,6 +283,7 @@ class Preview(QDialog):
             session.reset(preloaded=made)
         self.accept()
         if self.network.isChecked():
+            session.fitter.adopt(session.board, "sanger")
             session.select(())
             go_to(session, "probes")
             go_to(session, "lesson")

@@ -17,7 +17,8 @@ from ..tasks import Task
 from ..text import tooltip
 from .editors import NumberEditor
 from .fields import ParameterField
-from .layouts import hint
+from .fit_button import find_fit, use_fit
+from .layouts import Flow, button, hint
 from .slider import Zone
 
 _CALM_MILLISECONDS = 300
@@ -38,11 +39,29 @@ class StepSizeField(ParameterField):
         self.limits = _UNKNOWN
         self.note = hint()
         self.box.insertWidget(1, self.note)
+        self.fit = button("Fit to the data", self._fit)
+        self.fit.setToolTip("Choose a step size that suits the signal entering this synapse.")
+        if not playful:
+            self.box.insertWidget(2, Flow(self.fit))
         self._board: Breadboard | None = None
         self._conditions: object = None
         self._task: Task | None = None
         self._calm = QTimer(self, singleShot=True, interval=_CALM_MILLISECONDS)
         self._calm.timeout.connect(self._find_limits)
+
+    def squeeze(self) -> None:
+        """The slider's colours and tooltip still tell of the limits."""
+        super().squeeze()
+        self.box.removeWidget(self.note)
+        self.note.setFixedSize(0, 0)
+
+    def _fit(self) -> None:
+        session, key = self._session, self._key
+        if session.can_run():
+            task = find_fit(session, self, key)
+            task.done.connect(lambda setting: use_fit(session, key, setting))
+            task.failed.connect(self.complain)
+            task.start()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
