@@ -1,6 +1,7 @@
 """What holds for every shipped lesson. `hebbench check --all` shows that their claims pass."""
 
 import functools
+import itertools
 import re
 from pathlib import Path
 
@@ -84,14 +85,18 @@ def test_its_steps_measures_and_claims_name_only_what_exists(id):
 @every_lesson
 def test_every_variant_has_a_label_and_a_button(id):
     board = lesson(id)
-    assert all(variant.label for variant in board.variants.values())
+    # A presentation shows the buttons without their steps' words, in a narrow column.
+    assert all(7 <= len(variant.label) <= 31 for variant in board.variants.values())
     assert {name for step in board.lesson.steps for name in step.variants} == set(board.variants)
 
 
 @every_lesson
 def test_it_unfolds_in_5_to_20_seconds(id):
-    board = lesson(id)
-    assert 5 <= board.pause_at / board.pace <= 20
+    for board in with_variants(lesson(id)):
+        starts = sorted(at for at in board.paces if at < board.pause_at)
+        stretches = itertools.pairwise([*starts, board.pause_at])
+        seconds = sum((end - start) / board.paces[start] for start, end in stretches)
+        assert 5 <= seconds <= 20, board.trying.variant
 
 
 @every_lesson

@@ -71,7 +71,7 @@ def test_a_claim_shows_its_figure_when_its_moment_comes(pane, session):
     assert "At sample 1,000" in words(pane)
     assert states_at(1000, pane, session) == ["holds", "waiting"]
     length = np.linalg.norm(session.frame.moment.read("synapse.weights"))
-    assert pane.claims.rows[0].figure.text() == f"Holds: {length:.4g}"
+    assert pane.claims.rows[0].figure.text() == f"Holds. Measured: {length:.4g}"
     assert states_at(10, pane, session) == ["waiting", "waiting"]
 
 
@@ -109,7 +109,7 @@ def test_a_variant_runs_and_the_ticks_are_collected(pane, session, qtbot):
 def test_checking_all_agrees_with_the_command_line(pane, session):
     click(pane.claims.check_all)
     session.settle()
-    figures = [f"Holds: {verdict.figure_text}" for verdict in check(lesson())]
+    figures = [f"Holds. Measured: {verdict.figure_text}" for verdict in check(lesson())]
     assert [row.figure.text() for row in pane.claims.rows] == figures
     assert session.frame.sample == 0
 

@@ -27,7 +27,7 @@ def changes_between(old: Breadboard, new: Breadboard) -> Changes | None:
         return None
     if bool(before.blocking) != bool(after.blocking):
         return None
-    if old.phases is not new.phases and plain(old.phases) != plain(new.phases):
+    if old.phases is not new.phases and _staged(old) != _staged(new):
         return None
     changes = {
         f"{key}.{name}": value
@@ -160,6 +160,10 @@ class Follower:
         if run is None or not run.reached:
             return None
         return None if any(t.partition(".")[0] in afresh for t in learned_in(run)) else run
+
+
+def _staged(board: Breadboard) -> object:
+    return [(phase.at, plain(phase.set)) for phase in board.acting_phases]
 
 
 def _can_run(board: Breadboard) -> bool:

@@ -28,6 +28,10 @@ _PACED_FRAME = 1 / 30
 _SHORT_EVERY = 16  # frames
 
 
+def pace_at(paces: Mapping[int, float], sample: int) -> float:
+    return paces[max(at for at in paces if at <= sample)]
+
+
 @dataclass(frozen=True)
 class Frame:
     """All that the window shows of the run. `moment` is None while the board cannot run."""
@@ -102,7 +106,7 @@ class Runner:
     ) -> None:
         self._publish, self._report = publish, report
         self.follower = Follower()
-        self.pace = math.inf
+        self.paces: Mapping[int, float] = {0: math.inf}
         self.pause_at = 0
         self.breakpoints: Sequence[str] = ()
         self.diverged: Diverged | None = None
@@ -133,6 +137,10 @@ class Runner:
     @property
     def simulation(self) -> Simulation | None:
         return self.follower.simulation
+
+    @property
+    def pace(self) -> float:
+        return pace_at(self.paces, self.simulation.sample if self.simulation else 0)
 
     def play(self) -> None:
         self._running, self._goal, self._stopped_by = self.simulation is not None, None, ""
@@ -250,8 +258,7 @@ class Runner:
             goal = start + max(1, simulation.reached // 60)
         if start == simulation.reached:
             goal = start + self._stride.cut(goal - start)
-        if start < self.pause_at:
-            goal = min(goal, self.pause_at)
+        goal = min([goal, *(at for at in (self.pause_at, *self.paces) if at > start)])
         if self.breakpoints:
             goal = self._up_to_breakpoint(simulation, goal, deadline)
             deadline = math.inf

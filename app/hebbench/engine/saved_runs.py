@@ -24,7 +24,7 @@ def _board_digest(board: Breadboard) -> str:
     """Of all that decides a run, data files aside. Probes, layout and words are left out."""
     analysis = board.analysis()
     parts: list[object] = [board.seed, sorted(analysis.network)]
-    for phase in board.phases:
+    for phase in board.acting_phases:
         kept = {t: v for t, v in phase.set.items() if not t.endswith(".path")}
         parts.append((phase.at, sorted(plain(kept).items())))
     digest = hashlib.sha256(repr(parts).encode())

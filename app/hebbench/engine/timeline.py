@@ -32,7 +32,7 @@ class Timeline:
     ) -> None:
         self.origin = origin
         self.edits = sorted(edits, key=_AT)
-        self.phases = sorted(origin.phases, key=_AT)
+        self.phases = sorted(origin.acting_phases, key=_AT)
         start = trial = first_moment(origin, program)
         # Trying the phases now refuses a bad one, and compiles a good one, before the run.
         for phase in self.phases:

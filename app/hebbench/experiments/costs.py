@@ -39,5 +39,5 @@ def seconds_per_run(board: Breadboard, samples: int, *, with_theory: bool) -> fl
         rows = feed.epoch if feed.exact else random_samples(width)
         return rows * (_THEORY_ROW + per_sample(feed.keys) + _WEIGHT * width**2)
 
-    run = _RUN + _PHASE * len(board.phases) + samples * per_sample(analysis.order)
+    run = _RUN + _PHASE * len(board.acting_phases) + samples * per_sample(analysis.order)
     return run + max(map(theory, synapses if with_theory else ()), default=0.0)

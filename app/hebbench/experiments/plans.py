@@ -78,7 +78,7 @@ def moved_to_end(board: Breadboard, measure: Measure, samples: int) -> Measure:
     A range keeps its share of the last phase. A run that stops short of that phase moves nothing.
     """
     pause = board.pause_at
-    began = max((phase.at for phase in board.phases if phase.at < pause), default=0)
+    began = max((phase.at for phase in board.acting_phases if phase.at < pause), default=0)
     if not pause or measure.last_sample != pause or samples <= began:
         return measure
     if not measure.over:

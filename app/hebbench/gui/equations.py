@@ -10,7 +10,7 @@ import html
 import itertools
 import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QPointF, QRectF, QSize, Qt, QUrl, Signal
@@ -47,6 +47,7 @@ _LEADING = 2  # pixels that an equation in a line of text may reach above it
 _MIDDLE = "vertical-align: middle"
 _MACROS = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)(?![a-zA-Z])")
 _FENCES_AND_SUMS = re.compile(r"\\(?:(left|right)|(sum|prod)(?:\\(?:no)?limits)?)(?![a-zA-Z])")
+_STOPS = re.compile(r"[,.;:!?)]+")
 _MATHS = re.compile(r"\$\$(.+?)\$\$|\$(?!\s)((?:[^$\\]|\\.)+?)(?<!\s)\$(?!\d)", re.DOTALL)
 
 
@@ -143,12 +144,16 @@ def svg_source(latex: str, display: bool = True) -> str:
 
 def _maths_rule(state: "StateInline", silent: bool) -> bool:
     found = _MATHS.match(state.src, state.pos, min(state.posMax, state.pos + 2 * MAX_LENGTH))
-    if found and not silent:
+    if not found:
+        return False
+    # A line may break after any picture, so the punctuation that follows goes inside it.
+    stops = _STOPS.match(state.src, found.end(), state.posMax) if found[2] else None
+    if not silent:
         token = state.push("maths", "", 0)
         token.content, token.markup = (found[1] or found[2]).strip(), "$$" if found[1] else "$"
-    if found:
-        state.pos = found.end()
-    return bool(found)
+        token.info = stops[0] if stops else ""
+    state.pos = (stops or found).end()
+    return True
 
 
 @functools.cache
@@ -161,7 +166,9 @@ def _markdown() -> "MarkdownIt":
 
     def render(_: object, tokens: list, index: int, options: object, env: dict) -> str:  # type: ignore[type-arg]
         latex, display = tokens[index].content, tokens[index].markup == "$$"
-        shown, source = html.escape(latex), env["image_source"](latex, display)
+        stops = tokens[index].info
+        source = env["image_source"](latex + rf"\text{{{stops}}}" * bool(stops), display)
+        shown = html.escape(latex + stops)
         if source:
             style = f"max-width: 100%; {_MIDDLE}"
             shown = f'<img src="{html.escape(source)}" alt="{shown}" style="{style}">'
@@ -177,6 +184,25 @@ def markdown_html(text: str, image_source: ImageSource = svg_source) -> str:
     text = re.sub(r"\$\$((?:[^$\n]|\n(?!\n))+)\$\$", lambda m: " ".join(m[0].split()), text)
     page: str = _markdown().render(text, {"image_source": image_source})
     return re.sub(r"<p>\s*</p>", "", page)
+
+
+def faults(text: str) -> Iterator[tuple[str, str]]:
+    """What cannot be typeset in this Markdown, and why. It typesets, so keep it off the window."""
+    from ziamath.tex import tex2mml
+
+    equations: list[tuple[str, bool]] = []
+
+    def note(latex: str, display: bool) -> str:
+        equations.append((latex, display))
+        return ""
+
+    markdown_html(text, note)
+    for latex, display in equations:
+        written = re.sub(r"\\text\{[,.;:!?)]+\}$", "", latex)
+        if drawing(latex, display) is None:
+            yield written, f"the equation ${written[:60]}$ cannot be typeset."
+        elif unknown := re.search(r"<m[io][^>]*>(\\[a-zA-Z]+)", tex2mml(latex)):
+            yield unknown[1], f"there is no LaTeX command {unknown[1]}."
 
 
 class Typesetter(QObject):

@@ -16,12 +16,12 @@ from PySide6.QtGui import QUndoStack
 from hebbench.engine.editing import is_state, matrix, parameters_in, stored_form
 from hebbench.engine.feeds import Request
 from hebbench.engine.following import Earlier, changes_between
-from hebbench.engine.runner import Frame, Runner
+from hebbench.engine.runner import Frame, Runner, pace_at
 from hebbench.engine.simulation import Simulation
 from hebbench.model.board import Breadboard
 from hebbench.model.examples import is_shipped
 from hebbench.model.sections import Changes
-from hebbench_components.core import BoardError, Stage
+from hebbench_components.core import BoardError, Component, Stage
 
 from . import tasks
 from .actions import Commands
@@ -31,6 +31,7 @@ from .undo import Side, Step
 T = TypeVar("T")
 
 DEFAULT_PACE = 300.0
+_SLOWEST = 0.01
 
 
 class Weight(NamedTuple):
@@ -74,7 +75,7 @@ class Session(QObject):
         self.selection: tuple[str, ...] = ()
         self.picked: Weight | None = None
         self.spotlight: Spotlight | None = None
-        self.pace = DEFAULT_PACE  # samples a second; math.inf is flat out
+        self._paces = {0: DEFAULT_PACE}
         self.breakpoints: tuple[str, ...] = ()
         self.undo_stack = QUndoStack(self)
         self.commands = Commands(self)
@@ -110,7 +111,7 @@ class Session(QObject):
         self._submit_edit(order)
         self._opened_order = self._orders
         self.set_breakpoints(())
-        self.set_pace(board.pace or DEFAULT_PACE)
+        self._keep_to(board.paces)
         for signal in (self.opened, self.board_changed, self.selection_changed, self.frame_changed):
             signal.emit()
 
@@ -175,7 +176,8 @@ class Session(QObject):
     def set(self, target: str, value: Any, *, playful: bool = False) -> None:
         """Set a parameter, or weights, from this sample on. Raises BoardError for a bad value.
 
-        Lesson controls are `playful`: choosing a variant later takes their change back.
+        Lesson controls are `playful`: choosing a variant later takes their change back, and one
+        that changes a size starts afresh, lest the weights that still fit get a head start.
         """
         self.update({target: value}, playful=playful)
 
@@ -212,7 +214,11 @@ class Session(QObject):
             if isinstance(changes[target], Patch):
                 forced[target] = changes[target]
         title = f"Set {', '.join(changes)}"
-        self._push(title, Side(board, forced), before, gesture=title, playful=playful)
+        resized, was_running = playful and _sizes(board) != _sizes(self.board), self.frame.running
+        after = Side(board, forced, resized)
+        self._push(title, after, before, gesture=title, playful=playful)
+        if resized and was_running:
+            self.run()
 
     def value(self, target: str) -> Any:
         """A parameter as it is in force at the moment shown, phases and rewinding included."""
@@ -259,8 +265,8 @@ class Session(QObject):
     def _install(self, side: Side) -> None:
         runner, board = self._runner, side.board
         affects_run = side.forced or changes_between(self.board, board) != {}
-        if board.pace != self.board.pace:
-            self.set_pace(board.pace or DEFAULT_PACE)
+        if board.paces != self.board.paces or (side.reset and len(board.paces) > 1):
+            self._keep_to(board.paces)
         self.board = board
 
         def order() -> None:
@@ -344,9 +350,21 @@ class Session(QObject):
             after = Side(self.board.updated(self._rewound()), randomize=True)
             self._push("Randomize", after, dict(before), playful=True)
 
+    @property
+    def pace(self) -> float:
+        """Samples a second; math.inf is flat out."""
+        return pace_at(self._paces, self.frame.sample)
+
     def set_pace(self, pace: float) -> None:
-        chosen = self.pace = max(pace, 0.01) if pace < 1e9 else math.inf
-        self._submit(lambda: setattr(self._runner, "pace", chosen))
+        """A speed chosen by hand. It overrules the phases' paces until Reset."""
+        self._keep_to({0: max(pace, _SLOWEST)})
+
+    def _keep_to(self, paces: Mapping[int, float]) -> None:
+        chosen = self._paces = {
+            at: max(pace or DEFAULT_PACE, _SLOWEST) if pace < 1e9 else math.inf
+            for at, pace in paces.items()
+        }
+        self._submit(lambda: setattr(self._runner, "paces", chosen))
         self.pace_changed.emit()
 
     def set_breakpoints(self, conditions: Iterable[str]) -> None:
@@ -422,7 +440,9 @@ class Session(QObject):
         self._announced = False
         frame = self._waiting
         if frame is not None and frame is not self.frame and frame.orders >= self._opened_order:
-            self.frame = frame
+            pace, self.frame = self.pace, frame
+            if self.pace != pace:
+                self.pace_changed.emit()
             self.frame_changed.emit()
 
     def _report(self, error: BaseException) -> None:
@@ -430,6 +450,16 @@ class Session(QObject):
             self.warned.emit(str(error))
         else:
             self.crashed.emit(error)
+
+
+def _sizes(board: Breadboard) -> object:
+    """Of each component's signals, with how many patterns or connections it has."""
+
+    def count(part: Component) -> object:
+        name = "count" if part.category == "Sources" else "connections"
+        return part.value(name) if name in part.parameters else None
+
+    return {key: (site.sizes, count(board[key])) for key, site in board.analysis().sites.items()}
 
 
 def _drop_misfit_weights(board: Breadboard, spare: Iterable[str] = ()) -> None:

@@ -303,6 +303,16 @@ class Breadboard:
     def probes(self) -> dict[str, Probe]:
         return {key: c for key, c in self.components.items() if isinstance(c, Probe)}
 
+    @property
+    def paces(self) -> dict[int, float]:
+        """The window's pace from each of these samples on."""
+        return {0: self.pace} | {phase.at: phase.pace for phase in self.phases if phase.pace}
+
+    @property
+    def acting_phases(self) -> list[Phase]:
+        """Those that set something: the others only name or pace a stretch of the run."""
+        return [phase for phase in self.phases if phase.set]
+
     def file_rows(self, source: FileSource, progress: Progress | None = None) -> Rows:
         return self.data_files.rows(source, self.folder, progress)
 

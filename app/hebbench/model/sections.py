@@ -19,11 +19,16 @@ class Section(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
 
 
 class Phase(Section, frozen=True):
-    """Changes that every run makes on reaching sample `at`."""
+    """Changes that every run makes on reaching sample `at`. `pace` is for the window alone."""
 
     at: Sample
     label: str = ""
     set: Changes = {}
+    pace: Annotated[float, msgspec.Meta(gt=0)] | None = None
+
+    @property
+    def only_paces(self) -> bool:
+        return bool(self.pace) and not (self.label or self.set)
 
 
 class Variant(Section, frozen=True):

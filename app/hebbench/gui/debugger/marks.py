@@ -37,7 +37,7 @@ def marks_of(session: Session, branch: tuple[int, int] | None = None) -> list[Ma
     """In the order in which they are drawn, the most important last."""
     board, frame = session.board, session.frame
     marks = [Mark(edit.at, "edit", _edit_words(board, edit)) for edit in frame.edits]
-    for phase in board.phases:
+    for phase in (phase for phase in board.phases if not phase.only_paces):
         words = f"Phase: {phase.label or _set_words(board, phase.set)}"
         marks.append(Mark(phase.at, "phase", words, phase.label))
     if board.pause_at:

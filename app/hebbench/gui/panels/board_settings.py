@@ -17,6 +17,7 @@ from .editors import LineEditor, NumberEditor, TextsEditor
 from .fields import Field, editor_for
 from .layouts import Flow, IconButton, Words, button, card, column, heading, hint, row
 
+_PACE = Number(0.0, "Samples a second from here on. 0 keeps the pace.", slider=(0, 1000), least=0)
 _SETTINGS: dict[str, tuple[str, Parameter[Any]]] = {
     "title": ("Title", Text("", "")),
     "seed": (
@@ -125,6 +126,14 @@ class _PhaseCard(QWidget):
                 NumberEditor(_SAMPLE, sliding=False),
                 lambda: self._phase.at,
                 lambda value: self._set(at=_SAMPLE.check(value)),
+            ),
+            "pace": Field(
+                session,
+                "Pace",
+                NumberEditor(_PACE, sliding=False),
+                lambda: self._phase.pace or 0.0,
+                lambda value: self._set(pace=_PACE.check(value) or None),
+                _PACE.help,
             ),
             "set": Field(
                 session, "Sets", changes, self._lines, lambda v: self._set(set=self._read(v))

@@ -59,7 +59,8 @@ class ClaimRow(QWidget):
                 else ("fails", "circle-x", "bad")
             )
             own = "With your changes." if claim in self._verdicts.tampered else ""
-            self.figure.say(f"{self.state.capitalize()}: {verdict.figure_text}", role)
+            measured = "" if verdict.figure is None else f" Measured: {verdict.figure_text}"
+            self.figure.say(f"{self.state.capitalize()}.{measured}", role)
             self.note.say(f"{verdict.note} {own}".strip())
         else:
             self.state, icon, role = "waiting", "circle-dashed", "muted"
@@ -93,16 +94,17 @@ class _Fitted(Scroller):
 
 
 class ClaimsView(QFrame):
-    def __init__(self, session: Session) -> None:
+    """`folded` keeps it to its header, unless the user unfolds it."""
+
+    def __init__(self, session: Session, *, folded: bool = False) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._stays_folded = session, folded
         self.setProperty("role", "card")
-        self.verdicts = Verdicts(session, self)
+        self.verdicts = Verdicts.of(session)
         self.rows: list[ClaimRow] = []
-        self.revealed = not session.board.lesson.hide_claims
         self._built: object = None
         self._list = _Fitted()
-        self._fold = Fold("Claims", self._list, unfolded=True)
+        self._fold = Fold("Claims", self._list, unfolded=not folded)
         self.tally = label(role="muted")
         self.check_all = IconButton("check", "Check every claim now", self.verdicts.judge_all)
         self.eye = IconButton("eye-off", "Hide the claims", self.toggle)
@@ -116,20 +118,28 @@ class ClaimsView(QFrame):
         session.board_changed.connect(self._follow)
         session.frame_changed.connect(self._follow)
         self.verdicts.changed.connect(self._refresh)
+        self.verdicts.toggled.connect(self._follow_toggle)
         theme.changed.connect(self._refresh)
 
+    @property
+    def revealed(self) -> bool:
+        return self.verdicts.revealed
+
     def _greet_board(self) -> None:
-        self.revealed, self._built = not self._session.board.lesson.hide_claims, None
+        self._built = None
 
     def toggle(self) -> None:
-        self.revealed = not self.revealed
-        self._fold.unfold(True)
-        self.verdicts.lose_track()
+        self.verdicts.reveal(not self.revealed)
+
+    def _follow_toggle(self) -> None:
+        if not self._stays_folded:
+            self._fold.unfold(True)
         self._follow()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.verdicts.lose_track()
         self._follow()
+        self._refresh()
 
     def _follow(self) -> None:
         if not self.isVisible():
@@ -157,6 +167,8 @@ class ClaimsView(QFrame):
         self._refresh()
 
     def _refresh(self) -> None:
+        if not self.isVisible():
+            return
         waiting = [each for each in self.rows if each.state == "waiting"]
         for each in self.rows:
             each.refresh()
@@ -168,7 +180,7 @@ class ClaimsView(QFrame):
         states = [each.state for each in self.rows]
         counts = [f"{states.count('holds')} of {len(states)} met"] if states else []
         counts += [f"{failed} failed"] if (failed := states.count("fails")) else []
-        self.tally.setText(", ".join(counts))
+        self.tally.setText(", ".join(counts) if self.revealed else "hidden")
         self._list.updateGeometry()
         self._settled.start()
 

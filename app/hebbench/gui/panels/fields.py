@@ -104,6 +104,14 @@ class Field(QWidget):
             editor.refused.connect(self.complain)
         self.revert()
 
+    def squeeze(self) -> None:
+        """Put the name beside the editor, however long it is, for a row of controls."""
+        if isinstance(self.name, Words):
+            self.name.hide()
+            self.name = label(self.name.text())
+            self.box.insertLayout(0, line := row(self.name))
+            line.addWidget(self.editor)
+
     def propose(self, value: Any) -> None:
         if self._opening != self._session.openings:
             return  # it lost the focus to another board

@@ -35,7 +35,7 @@ def cues(board: Breadboard, claim: Claim) -> list[Cue]:
 def _network(board: Breadboard) -> object:
     parts = {key: part for key, part in board.components.items() if not isinstance(part, Probe)}
     wires = [wire for wire in board.wires if wire.target in parts]
-    return parts, wires, board.seed, [(phase.at, list(phase.set)) for phase in board.phases]
+    return parts, wires, board.seed, [(phase.at, list(phase.set)) for phase in board.acting_phases]
 
 
 def _as_authored(board: Breadboard, variant: str) -> object:
@@ -51,10 +51,17 @@ class Verdicts(QObject):
     """
 
     changed = Signal()
+    toggled = Signal()  # the claims have been hidden or revealed
 
-    def __init__(self, session: Session, parent: QObject) -> None:
-        super().__init__(parent)
+    @classmethod
+    def of(cls, session: Session) -> "Verdicts":
+        """A session has one, which all its views share."""
+        return session.findChild(cls) or cls(session)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._session = session
+        self.revealed = not session.board.lesson.hide_claims
         self.cues: dict[Claim, list[Cue]] = {}
         self.tampered: set[Claim] = set()  # judged with settings other than the lesson's
         self._found: dict[Claim, Verdict] = {}
@@ -70,8 +77,15 @@ class Verdicts(QObject):
 
     def _start_over(self) -> None:
         self._opened, self._authored = self._session.board, None
+        self.revealed = not self._opened.lesson.hide_claims
         if self._task:
             self._task.cancel()
+
+    def reveal(self, revealed: bool) -> None:
+        if revealed != self.revealed:
+            self.revealed = revealed
+            self.lose_track()
+            self.toggled.emit()
 
     def lose_track(self) -> None:
         """Frames have gone by unseen, so whatever was edited may have been edited anywhere."""

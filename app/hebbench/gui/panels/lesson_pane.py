@@ -1,10 +1,12 @@
 """A board's lesson: the idea, things to try with their controls, and the claims."""
 
+import itertools
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QStackedLayout, QWidget
 
 from hebbench.experiments.claims import ACTIONS
 from hebbench.model.board import Breadboard
@@ -37,6 +39,7 @@ from .lesson_editor import LessonEditor
 from .step_size import parameter_field
 
 _CLAIMS_SHARE = 0.25  # of the pane's height, at most
+_STRIP_SHARE = 0.3  # of the window's height, at most, for a strip's controls or its claims
 
 
 def has_lesson(board: Breadboard) -> bool:
@@ -55,20 +58,42 @@ def _stands_in(board: Breadboard, name: str) -> bool:
     return all(same_value(chosen.get(target), board.get(target)) for target in own)
 
 
+class _Strip(Scroller):
+    """As tall as what it holds, up to a share of the window."""
+
+    def hold(self, layout: QLayout) -> None:
+        super().hold(layout)
+        self._fit()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit()
+        return super().event(event)
+
+    def _fit(self) -> None:
+        if content := self.widget():
+            most = round(self.window().height() * _STRIP_SHARE)
+            self.setFixedHeight(min(max(content.heightForWidth(self.width()), 0), most))
+
+
 class LessonPane(QWidget):
-    """`controls_only` leaves out the title and the words, for a presentation."""
+    """`controls_only` leaves out the title and the words, for a presentation. `compact` also
+    runs the controls along rows and folds the claims, for a strip under half a screen's probes.
+    """
 
     open_lesson = Signal(str)
 
-    def __init__(self, session: Session, controls_only: bool = False) -> None:
+    def __init__(
+        self, session: Session, controls_only: bool = False, compact: bool = False
+    ) -> None:
         super().__init__()
-        self._session, self._controls_only = session, controls_only
+        self._session, self._controls_only, self._compact = session, controls_only, compact
         self.fields: list[ParameterField] = []
         self.variant_buttons: list[tuple[str, QPushButton]] = []
         self.editor: LessonEditor | None = None
         self._built: object = None
-        self._scroller = Scroller()
-        self.claims = ClaimsView(session)
+        self._scroller = _Strip() if compact else Scroller()
+        self.claims = ClaimsView(session, folded=compact)
         self._claims_holder = holding(column(self.claims, margin=4))
         self._pages = QStackedLayout(self)
         self._pages.addWidget(
@@ -86,7 +111,7 @@ class LessonPane(QWidget):
         for name, title, run, keys in (
             ("previous_lesson", "Previous Lesson", lambda: self._turn(-1), ["Ctrl+PgUp"]),
             ("next_lesson", "Next Lesson", lambda: self._turn(1), ["Ctrl+PgDown"]),
-            ("toggle_claims", "Show or Hide the Claims", self.claims.toggle, []),
+            ("toggle_claims", "Show or Hide the Claims", self.claims.toggle, ["Ctrl+Shift+H"]),
             ("check_claims", "Check Every Claim", self.claims.verdicts.judge_all, []),
             ("edit_lesson", "Edit the Lesson's Text", self.edit, []),
         ):
@@ -129,7 +154,8 @@ class LessonPane(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         share = 0.45 if self._controls_only else _CLAIMS_SHARE
-        self._claims_holder.setMaximumHeight(round(self.height() * share))
+        most = self.window().height() * _STRIP_SHARE if self._compact else self.height() * share
+        self._claims_holder.setMaximumHeight(round(most))
 
     def _greet_board(self) -> None:
         self._built = None
@@ -167,6 +193,9 @@ class LessonPane(QWidget):
         self.restore = button("Restore", lambda: self._choose("", run=False))
         self.restore.setToolTip("Back to the lesson's own settings, from sample 0")
         self.restore.setStyleSheet("padding: 1px 8px")
+        if self._compact:
+            self._scroller.hold(column(Flow(*self._in_a_row(lesson.steps)), margin=4))
+            return
         title = Words(board.title or "Untitled", "heading", size=1.25)
         parts: list[Part]
         if self._controls_only:
@@ -185,6 +214,24 @@ class LessonPane(QWidget):
             parts.append(row(None, button("Next lesson  →", lambda: self._turn(1))))
             self.next.setToolTip(tooltip(f"Next: {course()[following].title}"))
         self._scroller.hold(column(*parts, None, margin=9))
+
+    def _in_a_row(self, steps: Sequence[Step]) -> list[QWidget]:
+        """Each control once, whichever steps name it."""
+
+        def once(names: Iterable[Sequence[str]]) -> list[str]:
+            return list(dict.fromkeys(itertools.chain.from_iterable(names)))
+
+        for target in once(step.controls for step in steps):
+            if self._session.board.has_parameter(target):
+                self._control(target)
+        buttons = [
+            *map(self._variant_button, once(step.variants for step in steps)),
+            *map(self._action, once(step.actions for step in steps)),
+            self.restore,
+        ]
+        for each in buttons:
+            each.setStyleSheet("padding: 2px 8px")
+        return [*self.fields, *buttons]
 
     def _header(self, board: Breadboard, title: Words) -> Part:
         lesson = board.lesson
@@ -228,6 +275,8 @@ class LessonPane(QWidget):
         name = setting.replace("_", " ")
         name = name.capitalize() if is_plain else f"{board.label(key)}: {name}"
         field = parameter_field(self._session, target, name, playful=True)
+        if self._compact:
+            field.squeeze()
         self.fields.append(field)
         return field
 

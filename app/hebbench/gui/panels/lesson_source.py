@@ -10,11 +10,13 @@ from hebbench.experiments.claims import validate
 from hebbench.model.arrays import ArrayDecoder
 from hebbench.model.board import Breadboard
 from hebbench.model.reading import parse_toml, read_sections
-from hebbench.model.sections import Changes
+from hebbench.model.sections import Changes, Claim, Lesson, Step
 from hebbench.model.writing import plain, section_values, to_toml
 from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.errors import suggest
 from hebbench_components.synapses.base import Synapse
+
+from ..equations import faults
 
 PARTS = ("title", "lesson", "variants", "measures", "claims")
 # How a message names a table, with the number of its first, and how the text heads it.
@@ -84,11 +86,22 @@ def with_lesson(board: Breadboard, text: str) -> Breadboard:
         validate(rehearsed)
     except BoardError as error:
         raise BoardError(f"line {_line_of(str(error), text)}: {error}") from None
+    _check_equations(changed, text)
     changed = _sharing_arrays(changed, board)
     for name in PARTS:
         if plain(getattr(changed, name)) == plain(getattr(board, name)):
             setattr(changed, name, getattr(board, name))
     return changed
+
+
+def _check_equations(board: Breadboard, text: str) -> None:
+    entries: list[Lesson | Step | Claim] = [board.lesson, *board.lesson.steps, *board.claims]
+    for entry in entries:
+        for culprit, cause in faults(entry.text):
+            spellings = (culprit[:20], culprit[:20].replace("\\", "\\\\"))
+            lines = enumerate(text.split("\n"), 1)
+            line = next((n for n, words in lines if any(s in words for s in spellings)), 1)
+            raise BoardError(f"line {line}: {cause}")
 
 
 def _sharing_arrays(changed: Breadboard, board: Breadboard) -> Breadboard:

@@ -30,8 +30,8 @@ from .slides import OPEN_BOARD
 _BOARD, _BESIDE = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _KEYS = (
     "Page Down and Page Up (a clicker's keys) change the board, and each keeps its state. "
-    "Space, or a clicker's blank key, runs and pauses. Esc ends. With an empty list, Present "
-    "shows the open board, and from a lesson goes on through the course."
+    "Space, or a clicker's blank key, runs and pauses. H hides the claims. Esc ends. "
+    "View > Present the Plan shows this list again; so does F5, from a board that is in it."
 )
 
 
@@ -139,4 +139,4 @@ class PlanDialog(QDialog):
 
     def _present(self) -> None:
         self.accept()
-        present(self._session, self._window)
+        present(self._session, self._window, prefer_plan=True)

@@ -30,14 +30,14 @@ from ..window.documents import with_data_read
 from ..window.messages import RunBanners, Toast
 from ..window.preferences import Slide
 from ..window.transport import Transport
-from .slides import is_open_in, pages_of, path_of, planned
+from .slides import is_open_in, pages_of, path_of, planned, title_of
 
 _SCALE = 1.5
 
 
-def present(session: Session, window: QWidget) -> "Presentation":
+def present(session: Session, window: QWidget, *, prefer_plan: bool = False) -> "Presentation":
     """The same plan takes up where it was left, with each board as it was."""
-    slides = planned(session)
+    slides = planned(session, prefer_plan=prefer_plan)
     showing = window.findChild(Presentation)
     if showing is None or not showing.can_resume(slides):
         if showing:
@@ -61,19 +61,24 @@ class BoardView(QFrame):
         self.probes = ProbeGrid(session)
         self._views = tabs_of(Probes=self.probes)
         self._views.setTabBarAutoHide(True)
-        self.controls = LessonPane(session, controls_only=True)
+        self.controls = LessonPane(session, controls_only=True, compact=shares_page)
+        self.verdicts = self.controls.claims.verdicts
         self._toast = Toast(self, self._views)
         session.told.connect(self._toast.tell)
-        parts = QSplitter(Qt.Orientation.Vertical if shares_page else Qt.Orientation.Horizontal)
-        parts.addWidget(self._views)
-        parts.addWidget(self.controls)
-        parts.setSizes([5500, 4500] if shares_page else [7000, 3000])
-        self._wants_controls = not shares_page  # half a screen has room for one or the other
+        self._wants_controls = not shares_page
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.banners)
-        column.addWidget(parts, 1)
+        if shares_page:
+            column.addWidget(self._views, 1)
+            column.addWidget(self.controls)
+        else:
+            parts = QSplitter(Qt.Orientation.Horizontal)
+            parts.addWidget(self._views)
+            parts.addWidget(self.controls)
+            parts.setSizes([7000, 3000])
+            column.addWidget(parts, 1)
         column.addWidget(self.transport)
         session.opened.connect(self._fit_board)
         session.started.connect(self._show_probes)
@@ -120,6 +125,7 @@ class Presentation(QWidget):
         self._stack = QStackedWidget()
         self._place = label(role="muted")
         self.page = 0
+        self._opens_hidden = False  # the claims of boards that have yet to be shown
         session.opened.connect(self._go_stale)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -134,6 +140,8 @@ class Presentation(QWidget):
             (("Ctrl+Right",), lambda: self._on_each(Session.step)),
             (("Ctrl+Left",), lambda: self._on_each(lambda session: session.step(-1))),
             (("C",), self._toggle_controls),
+            (("H", "Ctrl+Shift+H"), self._toggle_claims),
+            (("Shift+H",), self._stop_hiding_claims),
             (("Esc",), self.close),
         ):
             shortcut = QShortcut(self)
@@ -193,7 +201,11 @@ class Presentation(QWidget):
         for slide in slides:
             session = self._bench if self._is_bench(slide) else Session(self)
             view = BoardView(session, shares_page=len(slides) > 1)
-            if session is not self._bench:
+            view.verdicts.toggled.connect(self._note_hiding)
+            if session is self._bench:
+                self._greet(view)
+            else:
+                session.opened.connect(lambda view=view: self._greet(view))
                 session.crashed.connect(self._bench.crashed)
                 session.opened.connect(self._show_title)
                 self.destroyed.connect(session.close)
@@ -203,8 +215,27 @@ class Presentation(QWidget):
         self._stack.addWidget(sheet)
         return views
 
+    def _greet(self, view: BoardView) -> None:
+        if self._opens_hidden:
+            view.verdicts.reveal(False)
+        elif not (view.verdicts.revealed or view.session.board.lesson.hide_claims):
+            self._opens_hidden = True  # they were hidden on the bench
+
+    def _note_hiding(self) -> None:
+        self._opens_hidden |= any(not view.verdicts.revealed for view in self.views)
+
+    def _toggle_claims(self) -> None:
+        revealed = not any(view.verdicts.revealed for view in self.views)
+        for view in self.views:
+            view.verdicts.reveal(revealed)
+
+    def _stop_hiding_claims(self) -> None:
+        for view in self.views:
+            view.verdicts.reveal(True)
+        self._opens_hidden = False
+
     def _show_title(self) -> None:
-        names = [view.session.board.title or view.session.name for view in self.views]
+        names = [title_of(view.session) for view in self.views]
         for title, name in zip(self._titles, [*names, "", ""], strict=False):
             title.setText(name)
 

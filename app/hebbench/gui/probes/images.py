@@ -14,6 +14,7 @@ from hebbench_components.probes.base import Named
 from hebbench_components.probes.matrices import ImageViewer
 
 from .axes import extent
+from .captions import classes_of_rows
 from .cells import shaded, signed_colours
 from .figures import brief
 from .sheet import LEFT, RIGHT, Sheet
@@ -47,6 +48,7 @@ class Picture(NamedTuple):
     offset: Floats | float = 0.0  # what is shown is the signal times `factor`, plus this
     factor: Floats | float = 1.0
     inks: tuple[float, float] = (0.0, 1.0)  # the lowest and the highest value in the data
+    mark: str = ""  # its number or class, if it is one of several: the caption where room is short
 
 
 class ImageView(View[ImageViewer]):
@@ -123,15 +125,19 @@ class ImageView(View[ImageViewer]):
         is_input = port == "output" and key in subject.analysis.sites and not subject.synapses(key)
         stem = "" if signal.name == expression else signal.name
         stem = "row" if weights_of(expression) and len(subject.signals) == 1 else stem
+        marks = classes_of_rows(expression, subject.sources, _MOST_PICTURES)
+        if len(marks) != len(rows) or value.shape[-1:] != rows.shape[1:]:
+            marks = [str(k + 1) for k in range(len(rows))]
         return [
             Picture(
-                f"{stem} {k + 1}".strip() if len(rows) > 1 else signal.name,
+                f"{stem} {marks[k]}".strip() if len(rows) > 1 else signal.name,
                 row.reshape(shape),
                 shading,
                 key if is_input else "",
                 offset,
                 factor,
                 inks or (shading.low, shading.high or 1.0),
+                marks[k] if len(rows) > 1 else "",
             )
             for k, row in enumerate(shown)
         ]
@@ -202,8 +208,7 @@ class ImageView(View[ImageViewer]):
             painted = self.easel.painting and self.easel.painting.key == picture.paintable
             sheet.outline(frame, "accent" if painted else "border")
             if caption:
-                name, number = picture.name, picture.name.rpartition(" ")[2]
-                name = number if number.isdigit() and widest > width else name
+                name = picture.mark if picture.mark and widest > width else picture.name
                 sheet.write(QRectF(left, frame.top() - line - 1, width, line), name)
         self.boxes = tuple(boxes)
         if has_scale:

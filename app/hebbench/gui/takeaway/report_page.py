@@ -105,7 +105,7 @@ def _settings(board: Breadboard) -> str:
 
 
 def _changes(board: Breadboard, frame: Frame) -> str:
-    rows = [(phase.at, phase.set, phase.label) for phase in board.phases]
+    rows = [(phase.at, phase.set, phase.label) for phase in board.phases if not phase.only_paces]
     rows += [(e.at, e.set, "New random weights" if e.randomize else "") for e in frame.edits]
     cells = [
         (

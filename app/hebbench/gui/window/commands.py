@@ -89,6 +89,7 @@ def _add_view(window: "Window") -> None:
         add(f"go_to_{title.lower()}", title, go, group=0, keys=[f"Ctrl+{number}"])
     add("arrange_panes", "Restore the Panes' Sizes", bench.arrange, group=0)
     add("present", "Present", lambda: _present(window), group=8, keys=["F5"], icon="presentation")
+    add("present_plan", "Present the Plan", lambda: _show_plan(window), group=8, keys=["Ctrl+F5"])
     add("plan_presentation", "Plan a Presentation…", lambda: _plan(window), group=8)
     choices = QActionGroup(window)
     for choice, title in (("system", "Follow the System"), ("light", "Light"), ("dark", "Dark")):
@@ -105,7 +106,16 @@ def _choose_theme(choice: str) -> None:
 def _present(window: "Window") -> None:
     from ..presentation import present
 
-    present(window.session, window)
+    present(window.session, window, prefer_plan=not window.is_on_bench)
+
+
+def _show_plan(window: "Window") -> None:
+    from ..presentation import present
+
+    if preferences.read().slides:
+        present(window.session, window, prefer_plan=True)
+    else:
+        _plan(window)
 
 
 def _plan(window: "Window") -> None:
