@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hebbench.data import Dataset, advise, id_columns, parse_cells, read_table, select
+from hebbench.data import Dataset, advise, parse_cells, read_table, select, unfit_columns
 from hebbench_components.core.errors import BoardError
 from hebbench_resources import digits, sample_path
 
@@ -65,5 +65,5 @@ def test_advice():
 
 def test_row_numbers_and_ids_are_spotted():
     table = parse_cells("n,subject_id,age,acid\n1,907,20,3\n2,311,21,9\n3,552,22,4\n")
-    assert id_columns(table) == ("n", "subject_id")
-    assert id_columns(read_table(sample_path("wine"))) == ()
+    assert tuple(unfit_columns(table)) == ("n", "subject_id")
+    assert unfit_columns(read_table(sample_path("wine"))) == {}

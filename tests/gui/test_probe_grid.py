@@ -244,7 +244,7 @@ def test_weights_are_saved_exactly(qtbot, session, tmp_path, answer_dialog):
     weights = session.frame.moment.read("synapse.weights")
     assert np.array_equal(np.load(tmp_path / "w.npy"), weights)
     assert np.array_equal(
-        np.loadtxt(tmp_path / "w.csv", delimiter=",", encoding="utf-8-sig"), weights
+        np.loadtxt(tmp_path / "w.csv", delimiter=",", skiprows=1, encoding="utf-8-sig"), weights
     )
     answer_dialog(tmp_path / "no folder" / "w.npy")
     with qtbot.waitSignal(session.warned) as warning:

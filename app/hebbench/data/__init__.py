@@ -1,6 +1,6 @@
 """Users' tables, arrays and pictures: read into a `Table`, then chosen from as a `Dataset`."""
 
-from hebbench.data.advice import Advice, advise, id_columns
+from hebbench.data.advice import Advice, advise, unfit_columns
 from hebbench.data.dataset import Dataset, select
 from hebbench.data.export import table_text, write_table
 from hebbench.data.reading import SUFFIXES, parse_cells, read_table
@@ -13,10 +13,10 @@ __all__ = [
     "Dataset",
     "Table",
     "advise",
-    "id_columns",
     "parse_cells",
     "read_table",
     "select",
     "table_text",
+    "unfit_columns",
     "write_table",
 ]

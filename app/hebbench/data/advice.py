@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hebbench.data.dataset import Dataset
 from hebbench.data.table import Table
@@ -12,8 +13,11 @@ _SAMPLED_CELLS = 2_000_000
 # Ten times the spread is a hundred times the variance.
 _SWAMPING_SPREAD = 10
 _ID_NAME = re.compile(
-    r"(?i:#|id|idx|index|no\.?|nr\.?|row|row.?(?:id|no|number)|unnamed: 0|.*[ _.-]id)|.*[a-z]I[dD]"
+    r"(?i:row|row.?(?:id|no|number)|unnamed: 0|.*#|(?:id|n[°º])[ _.-].*"
+    r"|(?:.*[ _.-])?(?:id|idx|no|nr|n[°º]|num|number|num[eé]ro|code)\.?|index|.*nummer)"
+    r"|.*[a-z](?:I[dD]|No|Nr|Number)"
 )
+_ID_DIGITS, _ID_ROWS = 7, 10  # the least that make a nameless column look like serial numbers
 
 
 @dataclass(frozen=True)
@@ -57,19 +61,39 @@ def advise(dataset: Dataset) -> Advice:
     return Advice("none", "The mean is near zero and no column swamps the others.")
 
 
-def id_columns(table: Table) -> tuple[str, ...]:
-    """The numeric columns that seem to number the rows and not to measure anything."""
+def unfit_columns(table: Table) -> dict[str, str]:
+    """The numeric columns that seem not to measure anything, each with the reason."""
     if table.image_shape or table.rows < 3 or sum(table.numeric) < 2:
-        return ()
-    found = []
+        return {}
+    found = {}
     for column, name in enumerate(table.names):
-        is_named = bool(_ID_NAME.fullmatch(name))
-        if not table.numeric[column] or not (is_named or column == 0):
-            continue
-        values = table.values[:, column]
-        values = values[~np.isnan(values)]
-        if len(values) < 3 or (values != np.round(values)).any():
-            continue
-        if (np.diff(values) == 1).all() or (is_named and len(np.unique(values)) > len(values) / 2):
-            found.append(name)
-    return tuple(found)
+        # The first rows clear most columns, which spares a pass over a large table.
+        if table.numeric[column] and _is_suspect(table.values[:_ID_ROWS, column], name, column):
+            values = table.values[:, column]
+            if reason := _why_unfit(values[~np.isnan(values)], name, column):
+                found[name] = reason
+    return found if len(found) < sum(table.numeric) else {}
+
+
+def _is_suspect(first: NDArray[np.float64], name: str, column: int) -> bool:
+    first = first[~np.isnan(first)]
+    may_be_id = column == 0 or _ID_NAME.fullmatch(name) or (first >= 10 ** (_ID_DIGITS - 1)).all()
+    return bool(may_be_id or (first == first[:1]).all())
+
+
+def _why_unfit(values: NDArray[np.float64], name: str, column: int) -> str:
+    if len(values) < 3:
+        return ""
+    least, most = values.min(), values.max()
+    if least == most:
+        return "is the same in every row"
+    if (values != np.round(values)).any():
+        return ""
+    is_named, distinct = bool(_ID_NAME.fullmatch(name)), len(np.unique(values))
+    if (is_named or column == 0) and (np.diff(values) == 1).all():
+        return "only counts the rows"
+    is_long = least >= 10 ** (_ID_DIGITS - 1) and len(f"{least:.0f}") == len(f"{most:.0f}")
+    is_serial = is_long and distinct == len(values) >= _ID_ROWS
+    if is_serial or (is_named and distinct > len(values) / 2):
+        return "looks like an identifier, not a measurement"
+    return ""

@@ -19,6 +19,7 @@ class Dataset:
     input_names: tuple[str, ...] = ()
     desired_names: tuple[str, ...] = ()
     image_shape: tuple[int, int] | None = None
+    row_numbers: NDArray[np.intp] | None = None  # in the table, from 1, if some were skipped
 
 
 def select(
@@ -64,6 +65,7 @@ def select(
         input_names=tuple(table.names[column] for column in inputs),
         desired_names=tuple(names),
         image_shape=table.image_shape if inputs == numeric else None,
+        row_numbers=None if rows.all() else np.flatnonzero(rows) + 1,
     )
 
 

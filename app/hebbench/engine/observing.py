@@ -44,12 +44,15 @@ def random_samples(width: int) -> int:
     return max(4096, min(_RANDOM_SAMPLES, _RANDOM_NUMBERS // width))
 
 
-def observe(moment: Moment, names: Sequence[str], most: int | None = None) -> list[Floats]:
+def observe(
+    moment: Moment, names: Sequence[str], most: int | None = None, analysis: Analysis | None = None
+) -> list[Floats]:
     """Each signal, a row per sample, with the moment's weights held still.
 
     The rows are one epoch if that shows everything, or else many samples; never over `most`.
+    An `analysis` of the same blocks with other settings takes the place of the moment's.
     """
-    analysis = moment.program.analysis
+    analysis = analysis or moment.program.analysis
     only = analysis.upstream(name.partition(".")[0] for name in names)
     program = Program(analysis, only, learning=False)
     found = [program.find(name) for name in names]

@@ -31,8 +31,13 @@ def spread_of(inputs: Floats, cells: int = _SAMPLED_CELLS) -> Spread:
     rows = np.sort(np.random.default_rng(0).choice(len(inputs), count, replace=False))
     sample = np.nan_to_num(inputs[rows])
     largest = float(np.abs(sample).max()) or 1.0
-    directions, lengths, _ = np.linalg.svd(sample / largest, full_matrices=False)
-    return Spread(rows, lengths**2 / count, directions * lengths, largest)
+    sample /= largest
+    # The smaller of the two products has all the eigenvalues, and is far quicker than an SVD.
+    is_tall = count >= sample.shape[1]
+    squares, vectors = np.linalg.eigh(sample.T @ sample if is_tall else sample @ sample.T)
+    squares, vectors = squares[::-1].clip(0), vectors[:, ::-1]
+    scores = sample @ vectors if is_tall else vectors * np.sqrt(squares)
+    return Spread(rows, squares / count, scores, largest)
 
 
 def rounded(value: float) -> float:
@@ -102,18 +107,25 @@ def fit_for(inputs: Floats, outputs: int, *, in_order: bool) -> Fit | None:
     if (modes := _modes_of(inputs, outputs, _QUICK_CELLS)) is None:
         return None
     rates = [modes.safe * modes.unit, 1 / (_LEAST_FOLD * modes.powers[0])]
-    rates.append(_JITTER**2 / max(modes.rattle, 1e-300))
+    slowest = _SEEN_FOLDS / (
+        _MOST_SAMPLES * modes.speeds[0]
+    )  # better to rattle than to stand still
+    rates.append(max(slowest, _JITTER**2 / max(modes.rattle, 1e-300)))
     if in_order:
-        rates.append(_SWAY / max(_sway(modes) * len(inputs) / len(modes.spread.rows), 1e-300))
+        rates.append(_SWAY / max(_sway(modes, len(inputs)), 1e-300))
     rate = min(rates)
     samples = _SEEN_FOLDS / (rate * modes.speeds)
     return Fit(modes.safe, rounded(rate / modes.unit), float(samples[0]), float(samples.max()))
 
 
-def _sway(modes: _Modes) -> float:
+def _sway(modes: _Modes, count: int) -> float:
     """A stretch of like rows, as in a sorted file, turns row i towards axis k by η Σ yi yk."""
     scores, worst = modes.spread.scores, 0.0
     for row in range(min(len(modes.speeds), 8)):
-        turns = np.cumsum(scores[:, [row]] * np.delete(scores, row, axis=1), axis=0)
-        worst = max(worst, float(np.linalg.norm(turns - turns.mean(axis=0), axis=1).max()))
+        pushes = scores[:, [row]] * np.delete(scores, row, axis=1)
+        turns = np.cumsum(pushes, axis=0)
+        sway = float(np.linalg.norm(turns - turns.mean(axis=0), axis=1).max())
+        # What chance explains is rattle. The rest is a trend, which the rows between share.
+        trend = max(0.0, sway - float(np.linalg.norm(pushes)))
+        worst = max(worst, sway + trend * (count / len(scores) - 1))
     return worst

@@ -108,7 +108,8 @@ def _read(request: _Request, progress: Progress | None) -> Rows | str:
         data = select(table, request.columns, request.desired_columns, request.missing)
     except BoardError as error:
         return str(error)
-    return Rows(data.inputs, data.desired, data.input_names, data.desired_names, data.image_shape)
+    names = data.input_names, data.desired_names
+    return Rows(data.inputs, data.desired, *names, data.image_shape, row_numbers=data.row_numbers)
 
 
 @functools.lru_cache(maxsize=2)

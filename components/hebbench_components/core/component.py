@@ -44,6 +44,7 @@ class Rows:
     desired_names: tuple[str, ...] = ()
     image_shape: tuple[int, int] | None = None
     desired_image_shape: tuple[int, int] | None = None
+    row_numbers: NDArray[Any] | None = None  # in the file, from 1, if some were skipped
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """The editor's changes to a board. Each works in place, so call it inside `session.edit`."""
 
 import contextlib
+import itertools
+import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -41,7 +43,29 @@ def _usual_key(kind: type[Component]) -> str:
 def place(board: Breadboard, type_name: str, position: Point) -> str:
     key = board.add(board.unused_key(_usual_key(component_types()[type_name])), type_name)
     board.positions[key] = position
+    clear_of_others(board, key)
     return key
+
+
+def clear_of_others(board: Breadboard, key: str) -> None:
+    """Nudge a block to the nearest place where it covers no other."""
+    placed = layout.positions(board)
+    (x, y), (width, height) = placed.pop(key), layout.size_of(board, key)
+    taken = [(*point, *layout.size_of(board, other)) for other, point in placed.items()]
+
+    def is_free(spot: Point, gap: float) -> bool:
+        return all(
+            abs(spot[0] - left) >= (width + across) / 2 + gap
+            or abs(spot[1] - top) >= (height + down) / 2 + gap
+            for left, top, across, down in taken
+        )
+
+    if not is_free((x, y), 0):
+        steps = range(-2 * layout.COLUMN, 2 * layout.COLUMN + 1, 2 * GRID)
+        near = sorted(itertools.product(steps, steps), key=lambda step: math.hypot(*step))
+        spots = (spot for dx, dy in near if is_free(spot := (x + dx, y + dy), 2 * GRID))
+        below = layout.free_spot(board, placed, (x, y), (width, height))
+        board.positions[key] = snapped(next(spots, below), 1)
 
 
 def add_wire(board: Breadboard, wire: Wire) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 from hebbench.engine.moment import Moment
 from hebbench.model.board import Breadboard
 
+from ..svg import portable_svg
 from ..theme import LIGHT
 from .diagram import Diagram
 
@@ -35,4 +36,4 @@ def diagram_svg(board: Breadboard, moment: Moment | None = None) -> str:
     with QPainter(generator) as painter:
         painter.fillRect(page, QColor("white"))
         diagram.render(painter, page, extent)
-    return bytes(buffer.data().data()).decode()
+    return portable_svg(buffer)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hebbench.data import Advice, Dataset, Table, advise, id_columns, select
+from hebbench.data import Advice, Dataset, Table, advise, select, unfit_columns
 from hebbench.data.cells import is_missing
 from hebbench.experiments.step_fitting import spread_of
 from hebbench.model import layout
@@ -20,6 +20,7 @@ from ..canvas import editing
 _MOST_CLASSES = 30
 _CLASS_NAME = re.compile(r"class|label|target|group|category|species", re.IGNORECASE)
 _PICTURES_SHOWN = 24
+_UNFIT_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,8 @@ def suggested(table: Table) -> Choices:
     """The measurements as inputs, and the last column that looks like classes as the label."""
     columns = range(len(table.names))
     labels = [column for column in columns if _holds_classes(table, column)][-1:]
-    counters = set(id_columns(table))
-    numeric = {c for c in columns if table.numeric[c] and table.names[c] not in counters}
+    unfit = unfit_columns(table)
+    numeric = {c for c in columns if table.numeric[c] and table.names[c] not in unfit}
     if numeric <= set(labels):
         labels = []
     return Choices(tuple(sorted(numeric - set(labels))), tuple(labels))
@@ -80,6 +81,7 @@ class Outcome:
     obstacle: str = ""
     bad_cell: tuple[int, int] | None = None  # the first
     bad_text: str = ""
+    unfit_text: str = ""
     dataset: Dataset | None = None
     advice: Advice | None = None
     normalize: str = "none"
@@ -117,7 +119,18 @@ def examine(table: Table, choices: Choices) -> Outcome:
     advice = advise(dataset)
     normalize = choices.normalize or advice.normalize
     outcome = replace(outcome, dataset=dataset, advice=advice, normalize=normalize)
-    return _with_plot(outcome, dataset)
+    return _with_plot(replace(outcome, unfit_text=_unfit_text(table, inputs, labels)), dataset)
+
+
+def _unfit_text(table: Table, inputs: tuple[str, ...], labels: tuple[str, ...]) -> str:
+    sentences = [
+        f"“{name[:40]}” {reason}, {'but it is ticked' if name in inputs else 'so it is left out'}."
+        for name, reason in unfit_columns(table).items()
+        if name not in labels
+    ]
+    if (more := len(sentences) - _UNFIT_NAMED) > 1:
+        sentences[_UNFIT_NAMED:] = [f"{more:,} more columns are constant or identifiers."]
+    return " ".join(sentences)
 
 
 def _with_plot(outcome: Outcome, dataset: Dataset) -> Outcome:

@@ -70,7 +70,7 @@ class Preview(QDialog):
 
     def _make_controls(self) -> None:
         is_file = isinstance(self._origin, Path)
-        self.summary, self.notes = Words(role="muted"), hint()
+        self.summary, self.notes, self.unfit = Words(role="muted"), hint(), Words()
         self.part = Chooser("Sheet or array")
         self.part.textActivated.connect(self._read)
         self.patch = QSpinBox(minimum=1, maximum=256, suffix=" pixels")
@@ -126,7 +126,9 @@ class Preview(QDialog):
         middle.setStretch(2, 3)
         self._show_bad = button("Show it", self._go_to_bad_cell)
         self._bad_card = card(self.bad_cells, row(*self.missing.values(), None, self._show_bad))
-        self._advice_card = card(self.advice, row(*self.normalize.values(), None, spacing=14))
+        self._advice_card = card(
+            self.unfit, self.advice, row(*self.normalize.values(), None, spacing=14)
+        )
         offer = holding(row(self.network, self.outputs, None))
         buttons = row(self.status, None, self.progress, button("Cancel", self.reject), self.add)
         buttons.setStretch(0, 100)
@@ -241,6 +243,7 @@ class Preview(QDialog):
             option.setChecked(option is self.missing.get(self.choices.missing))
             option.group().setExclusive(True)
         self.advice.say(outcome.advice.reason if outcome.advice else "")
+        self.unfit.say(outcome.unfit_text)
         self._advice_card.setVisible(bool(outcome.advice))
         self.normalize[outcome.normalize].setChecked(True)
         plot = self.plot

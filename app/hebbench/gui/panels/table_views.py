@@ -53,7 +53,9 @@ class _Cells(_OfTable):
         assert table
         if role == Role.DisplayRole:
             value = table.values[row, column]
-            return table.cell(row, column)[:200] if np.isnan(value) else f"{value:.6g}"
+            if np.isnan(value):
+                return table.cell(row, column)[:200]
+            return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
         if role == Role.TextAlignmentRole and table.numeric[column]:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if column not in self.choices.inputs and column not in self.choices.labels:

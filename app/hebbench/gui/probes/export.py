@@ -1,7 +1,7 @@
 """Figures for a report, on white, and arrays as files."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,15 @@ from PySide6.QtGui import QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from hebbench.data import write_table
+from hebbench.engine.observing import feed_of
+from hebbench.model.analysis import Analysis
 from hebbench.model.files import write_file
 from hebbench_components.core import Floats
+from hebbench_components.sources.table import TableSource
+from hebbench_components.synapses.base import Adaptive
 
 from .. import theme
+from ..svg import portable_svg
 from .sheet import Sheet
 
 Drawing = Callable[[Sheet, QRectF], object]
@@ -47,16 +52,28 @@ def save_figure(path: Path, drawing: Drawing, size: QSize) -> None:
         generator.setSize(size)
         generator.setViewBox(QRect(0, 0, size.width(), size.height()))
         _draw(generator, drawing, size)
+        write_file(path, portable_svg(buffer).encode())
     else:
         picture(drawing, size, 3.0).save(buffer, "PNG")  # type: ignore[call-overload]
-    write_file(path, bytes(buffer.data().data()))
+        write_file(path, bytes(buffer.data().data()))
 
 
-def save_weights(path: Path, weights: Floats) -> None:
-    """As .npy if the name ends so, or else as CSV with a row per output and no header."""
+def column_names(analysis: Analysis, key: str, count: int) -> tuple[str, ...]:
+    """For a synapse's weights: the data's own names, if no other synapse stands between."""
+    behind = {k: analysis.components[k] for k in feed_of(analysis, [f"{key}.input"]).keys}
+    if not any(isinstance(part, Adaptive) for part in behind.values()):
+        for source, part in behind.items():
+            rows = part.rows(analysis.sites[source]) if isinstance(part, TableSource) else None
+            if rows and len(rows.input_names) == count:
+                return rows.input_names
+    return tuple(f"input {column + 1}" for column in range(count))
+
+
+def save_weights(path: Path, weights: Floats, names: Sequence[str]) -> None:
+    """As .npy if the name ends so, or else as CSV with a row per output."""
     if path.suffix.lower() == ".npy":
         content = io.BytesIO()
         np.save(content, weights)
         write_file(path, content.getvalue())
     else:
-        write_table(path, (), (row.tolist() for row in weights))
+        write_table(path, names, (row.tolist() for row in weights))

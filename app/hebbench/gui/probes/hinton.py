@@ -47,6 +47,7 @@ class HintonView(CellView[Hinton]):
     layout: Layout | None = None
     _picture: tuple[int, int] | None = None
     _titled = False
+    _upright = 0.0  # the height of the columns' names, if they are turned
 
     def reshape(self) -> None:
         signals = self.subject.signals
@@ -102,6 +103,13 @@ class HintonView(CellView[Hinton]):
         margin = line * self._titled + min(max(map(sheet.width, names)), box.width() / 4) + 5
         room = box.adjusted(margin, 2, -2, -line * (1 + self._titled))
         side = min(room.width() / columns, room.height() / rows, _MOST_SQUARE * sheet.scale)
+        self._upright, longest = 0.0, max(map(sheet.width, self.column_names[:100]), default=0.0)
+        if longest > side >= 0.8 * line and not self._picture:
+            spare = room.height() + line - rows * max(0.8 * line, 0.7 * side)
+            if (upright := min(longest + 4, spare)) > 1.2 * side:
+                self._upright, self._titled = upright, False
+                room = box.adjusted(margin, 2, -2, -upright - 2)
+                side = min(side, room.height() / rows)
         if self._picture and rows <= 64:
             tall, wide = self._picture
 
@@ -143,7 +151,11 @@ class HintonView(CellView[Hinton]):
         named = bool(self.column_names) and layout.width >= 0.6 * sheet.width(self.column_names[0])
         needed = layout.width if named else sheet.width(str(columns)) + 6
         stride = int(rounded_up(max(1.0, needed / layout.width)))
-        for column in range(stride - 1, columns, stride):
+        for column, name in enumerate(self.column_names if self._upright else ()):
+            left = panel.left() + (column + 0.5) * layout.width - line / 2
+            below = QRectF(left, panel.bottom() + 3, line, self._upright)
+            sheet.write_upwards(below, name, align=RIGHT)
+        for column in () if self._upright else range(stride - 1, columns, stride):
             middle, width = panel.left() + (column + 0.5) * layout.width, max(needed, layout.width)
             name = self.column_names[column] if named else str(column + 1)
             sheet.write(QRectF(middle - width / 2, panel.bottom() + 1, width, line), name)

@@ -103,8 +103,9 @@ def ask_weights(parent: QWidget, session: Session, key: str) -> None:
         session.told.emit("There are weights to save once the board can run.")
         return
     weights = moment.read(f"{key}.weights")
+    names = export.column_names(moment.program.analysis, key, weights.shape[-1])
 
     def save(path: Path) -> None:
-        _write(session, path, lambda: export.save_weights(path, weights))
+        _write(session, path, lambda: export.save_weights(path, weights, names))
 
     ask(parent, session, f"{key}-weights", (".csv", ".npy"), save)

@@ -13,6 +13,7 @@ from .overlays import Lens
 from .scatter_data import ScatterData
 from .scene import Framing
 from .sheet import Sheet
+from .table_points import row_numbers
 from .view import Numbers, Switch
 
 _GRIP = 11  # pixels
@@ -85,20 +86,30 @@ class ScatterView(ScatterData):
         return known[2]
 
     def numbers(self) -> Numbers:
-        scene = self.scene
+        scene, moment, (signals, _) = self.scene, self.session.frame.moment, self.roles()
+        if moment and len(scene.clouds) == 1 and not self.probe.window:
+            table = row_numbers(moment, signals[0].expression, scene.plane, scene.labels)
+            if table and not scene.arrows:
+                return table
+        else:
+            table = None
+        own = list(table.header[:-2]) if table else []
+        blanks = [None] * len(own)
 
         def rows() -> Any:
-            for cloud in scene.clouds:
+            for line in table.rows if table else ():
+                yield [scene.clouds[0].name, None, *line]
+            for cloud in () if table else scene.clouds:
                 classes = cloud.points.classes
                 for place, point in enumerate(cloud.points.places.tolist()):
                     name = cloud.name if classes is None else cloud.class_names[int(classes[place])]
                     yield [name, None, *point]
             for arrow in scene.arrows:
-                yield [arrow.name, scene.sample, *scene.plane.project(arrow.vector)]
+                yield [arrow.name, scene.sample, *blanks, *scene.plane.project(arrow.vector)]
                 for sample, point in zip(*arrow.trail or ((), ()), strict=True):
-                    yield [f"trail of {arrow.name}", int(sample), *point]
+                    yield [f"trail of {arrow.name}", int(sample), *blanks, *point]
 
-        return Numbers(["what", "sample", *scene.labels], rows())
+        return Numbers(["what", "sample", *own, *scene.labels], rows())
 
     # Hands on
 

@@ -11,7 +11,7 @@ from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.expressions import Spectrum, dotted, parse
 from hebbench_components.probes.base import Named, named
 from hebbench_components.probes.plots import ScatterPlot
-from hebbench_components.synapses.base import Adaptive
+from hebbench_components.synapses.base import Adaptive, Synapse
 
 from ..ghosts import ghost_until
 from . import measures, overlays
@@ -19,6 +19,7 @@ from .clouds import Plane, Points, all_points
 from .figures import subscript
 from .scene import Arrow, Cloud, Scene, Trail
 from .subject import is_played, padded, weights_of
+from .table_points import is_drawn_whole, present_points
 from .view import View
 
 _MOST_ARROWS = 6
@@ -57,7 +58,21 @@ class ScatterData(View[ScatterPlot]):
         elif len(signals) == 2 and all(self.size_of(s.expression) == (1, 1) for s in signals):
             pair = ", ".join(f"sum({signal.expression})" for signal in signals)
             signals = [Named("\n".join(signal.name for signal in signals), f"[{pair}]")]
+        elif len(signals) == 1 and not synapses:
+            synapses = self._synapse_fed_by(signals[0].expression)
         return signals or [Named("inputs", f"{synapses[0]}.input")], list(dict.fromkeys(synapses))
+
+    def _synapse_fed_by(self, signal: str) -> list[str]:
+        """Its weights belong in the same picture, if it is the only one and the data are raw."""
+        parts, fed = self.subject.analysis.components, []
+        signals = [] if self.subject.synapses(signal) else [signal]
+        for wire in (w for s in signals for w in self.subject.analysis.network if w.signal == s):
+            part = parts[wire.target]
+            if part.type_name == "Axon" and f"{wire.target}.output" not in signals:
+                signals.append(f"{wire.target}.output")
+            elif isinstance(part, Synapse) and part.dense and wire.target_port == "input":
+                fed.append(wire.target)
+        return fed if len(fed) == 1 else []
 
     def gather(self) -> None:
         probe, (signals, synapses) = self.probe, self.roles()
@@ -147,6 +162,8 @@ class ScatterData(View[ScatterPlot]):
         targets, names = self._classes(expression) if alone else ("", ())
         if not self.probe.window and "." in (dotted(parse(expression).tree) or ""):
             (points,) = self.ask(Steady(all_points, (expression, targets, plane)))
+            if not points and is_drawn_whole(self.subject.analysis, expression):
+                (points,) = self.ask(Call(present_points, (expression, targets, plane)))
         points = points or self._latest_points(expression, targets, plane)
         name = "samples" if _paired(signal) else signal.name
         ringed = self.probe.current and self.has_played

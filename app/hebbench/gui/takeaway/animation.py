@@ -26,11 +26,10 @@ from .. import theme
 from ..session import Session
 from ..tasks import Task
 from ..text import label
-from ..window.documents import ask_where
+from ..window.documents import EXPORT, ask_where
 from ..window.messages import Banners
 from .studio import Studio
 
-_TOPIC = "animation"
 _FRAMES_A_SECOND = 20
 _CAPTION = 26
 _LAST_FRAME_MS = 1500
@@ -105,7 +104,7 @@ class Filming(QObject):
         self._session, self._banners, self._stretch, self._path = session, banners, stretch, path
         self._samples = stretch.samples
         self._frames: list[Image.Image] = []
-        self._topic = f"{_TOPIC} {id(self)}"
+        self._topic = f"{EXPORT} {id(self)}"
         snapshot = session.snapshot()
         task = Task(self, lambda task: task.result_of(snapshot))
         banners.follow(self._topic, f"Drawing {path.name}…", task)

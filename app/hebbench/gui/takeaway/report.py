@@ -13,7 +13,7 @@ from hebbench.model.files import write_file
 from ..canvas import diagram_svg
 from ..session import Session
 from ..tasks import Task
-from ..window.documents import ask_where
+from ..window.documents import EXPORT, ask_where
 from ..window.messages import Banners
 from .report_page import report_page
 from .studio import Studio
@@ -32,7 +32,7 @@ class Reporting(QObject):
     def __init__(self, session: Session, banners: Banners, path: Path) -> None:
         super().__init__(banners)
         self._session, self._banners, self._path = session, banners, path
-        self._name, self._topic = session.name, f"report {id(self)}"
+        self._name, self._topic = session.name, f"{EXPORT} {id(self)}"
         self._figures: dict[str, QImage] = {}
         snapshot = session.snapshot()
         task = Task(self, lambda task: task.result_of(snapshot))

@@ -5,6 +5,7 @@ import datetime
 import importlib.metadata
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,11 @@ from hebbench.model.board import Breadboard
 from hebbench_components.core import Component
 
 from ..equations import markdown_html, svg_source
+from ..probes.export import column_names
 
 _MOST_NUMBERS = 200
 _MOST_EDITS = 50
+_MOST_ACROSS = 8
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b2430; max-width: 60em; margin: 2em auto;
@@ -27,7 +30,7 @@ h2 { border-bottom: 1px solid #cfd6df; margin-top: 1.8em; }
 table { border-collapse: collapse; }
 th, td { text-align: left; vertical-align: top; padding: .25em .9em .25em 0;
          border-bottom: 1px solid #e6eaef; }
-.numbers td { text-align: right; font-variant-numeric: tabular-nums; }
+.numbers td + td, .numbers th + th { text-align: right; font-variant-numeric: tabular-nums; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(22em, 1fr)); gap: 1em; }
 figure { margin: 0; break-inside: avoid; max-width: 36em; }
 figure img, .diagram { max-width: 100%; }
@@ -78,7 +81,9 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[str]], kind: str = "
     return f'<table class="{kind}">\n{body}</table>' if lines else ""
 
 
-def _spelled(value: Any) -> str:
+def _spelled(value: Any, setting: str) -> str:
+    if setting.rpartition(".")[2] == "path":  # its folders may name the user
+        return escape(PureWindowsPath(value).name)
     if isinstance(value, np.ndarray | list):
         array = np.asarray(value)
         if array.size > 12:
@@ -91,7 +96,7 @@ def _settings(board: Breadboard) -> str:
     def row(key: str, component: Component) -> tuple[str, ...]:
         shown = {"step_size", *component.settings}
         settings = (
-            f"{escape(name)} = {_spelled(component.value(name))}"
+            f"{escape(name)} = {_spelled(component.value(name), name)}"
             for name in component.parameters
             if name in shown
         )
@@ -112,7 +117,8 @@ def _changes(board: Breadboard, frame: Frame) -> str:
             f"{at:,}",
             "<br>".join(
                 filter(
-                    None, [escape(words), *(f"{escape(t)} = {_spelled(v)}" for t, v in new.items())]
+                    None,
+                    [escape(words), *(f"{escape(t)} = {_spelled(v, t)}" for t, v in new.items())],
                 )
             ),
         )
@@ -140,9 +146,23 @@ def _weights(board: Breadboard, frame: Frame) -> str:
     parts = []
     for target, values in (frame.moment.learned() if frame.moment else {}).items():
         key, _, name = target.partition(".")
-        if 0 < values.size <= _MOST_NUMBERS and values.shape[-1] <= 12:
-            rows = ([f"{value:.5g}" for value in row] for row in np.atleast_2d(values))
-            parts += [f"<p>{escape(board.label(key))}: {name}</p>", _table((), rows, "numbers")]
+        if frame.moment and 0 < values.size <= _MOST_NUMBERS:
+            matrix, analysis = np.atleast_2d(values), frame.moment.program.analysis
+            across = column_names(analysis, key, matrix.shape[1]) if name == "weights" else ()
+            across = across or tuple(str(column + 1) for column in range(matrix.shape[1]))
+            down = tuple(
+                f"output {row + 1}" if name == "weights" else name for row in range(len(matrix))
+            )
+            if len(across) > _MOST_ACROSS >= len(down):
+                matrix, across, down = matrix.T, down, across
+            rows = (
+                [escape(title), *(f"{value:.5g}".replace("-", "−") for value in row)]
+                for title, row in zip(down, matrix, strict=True)
+            )
+            parts += [
+                f"<h3>{escape(board.label(key))}: {name}</h3>",
+                _table(("", *across), rows, "numbers"),
+            ]
     return "\n".join(parts)
 
 

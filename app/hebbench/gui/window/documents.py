@@ -20,6 +20,7 @@ from . import preferences, recovery
 from .messages import Banners
 
 Then = Callable[[], object]
+EXPORT = "export"  # how the topic of an export's banner begins
 BOARDS = f"Breadboards (*{SUFFIX})"
 
 
@@ -71,6 +72,28 @@ class Documents(QObject):
     def is_safe(self) -> bool:
         is_saving = self._saving and self._saving.active
         return not (self._session.has_unsaved_work or self._session.held_back or is_saving)
+
+    @property
+    def exports(self) -> list[str]:
+        """What the exports that are under way are doing."""
+        banners = (b for topic, b in self._banners.shown.items() if topic.startswith(EXPORT))
+        return [banner.words.text() for banner in banners if not banner.progress.isHidden()]
+
+    def once_free_to_close(self, then: Then) -> None:
+        """Exports outlive their board, but not their window."""
+        if not self.exports:
+            self.once_safe(then)
+            return
+        button = QMessageBox.StandardButton
+        text = "\n".join(
+            ["An export is not finished, and closing now loses it.", "", *self.exports]
+        )
+        box = _question(self._window, text, button.Discard | button.Cancel)
+        box.button(button.Discard).setText("Close Anyway")
+        box.button(button.Cancel).setText("Let It Finish")
+        box.setDefaultButton(button.Cancel)
+        box.finished.connect(lambda answer: answer == button.Discard.value and self.once_safe(then))
+        box.open()
 
     def once_safe(self, then: Then) -> None:
         """Go on when nothing would be lost, asking the user if need be."""
@@ -192,8 +215,11 @@ class Documents(QObject):
         for copy in recovery.abandoned():
             topic = f"recover {copy.path.stem}"
             self._offered[topic] = copy
-            when = time.strftime("%d %B at %H:%M", time.localtime(copy.path.stat().st_mtime))
+            when = time.strftime("%d %B at %H:%M:%S", time.localtime(copy.path.stat().st_mtime))
             text = f"“{copy.origin.name}” had unsaved work when hebbench stopped, on {when}."
+            text = f"{text} {copy.origin.contents}".strip()
+            if any(banner.words.text() == text for banner in self._banners.shown.values()):
+                text += f" (Copy {len(self._offered)})"
             buttons = {
                 "Restore": functools.partial(self._restore, topic),
                 "Discard": functools.partial(self._discard, topic),

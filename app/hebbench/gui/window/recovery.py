@@ -18,6 +18,7 @@ from ..tasks import Task
 from .preferences import home
 
 _DELAY_MS = 1000
+_BLOCKS_NAMED = 4
 
 
 class Origin(msgspec.Struct, frozen=True):
@@ -26,6 +27,14 @@ class Origin(msgspec.Struct, frozen=True):
     name: str = "Untitled"
     path: str = ""  # where Save would have put it
     folder: str = ""  # where its data paths start
+    contents: str = ""  # what tells it from another copy of the same name
+
+
+def _contents(board: Breadboard) -> str:
+    names = [board.label(key)[:24] for key in board.components]
+    more = f" and {len(names) - _BLOCKS_NAMED} more" * (len(names) > _BLOCKS_NAMED)
+    run = f", at sample {board.run.sample:,}" if board.run and board.run.sample else ""
+    return f"It holds {', '.join(names[:_BLOCKS_NAMED])}{more}{run}." if names else ""
 
 
 class Copy:
@@ -56,7 +65,9 @@ class Copy:
             return Origin()
 
     def write(self, board: Breadboard, name: str, path: Path | None) -> None:
-        origin = msgspec.json.encode(Origin(name, str(path or ""), str(board.folder)))
+        origin = msgspec.json.encode(
+            Origin(name, str(path or ""), str(board.folder), _contents(board))
+        )
         comment = b"# " + origin.replace(b"\x7f", rb"\u007f")  # TOML allows no DEL in a comment
         write_atomically(self.path, comment + b"\n" + board_to_text(board).encode())
 

@@ -176,13 +176,13 @@ class Window(QMainWindow):
             self.documents.new(lambda: importing.import_file(self.session, self, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._may_close or self.documents.is_safe:
+        if self._may_close or (self.documents.is_safe and not self.documents.exports):
             self.documents.close()
             self.session.close()
             self.closed.emit()
         else:
             event.ignore()
-            self.documents.once_safe(self.close_without_asking)
+            self.documents.once_free_to_close(self.close_without_asking)
 
     def close_without_asking(self) -> None:
         self._may_close = True
