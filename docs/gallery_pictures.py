@@ -41,7 +41,11 @@ SHOTS = {
     "one-layer": ("cue recalled", None),
     "bottleneck": ("digit rebuilt", 996),
     "pseudo-inverse": ("learned", None),
-    "lecture-limit": ("direction", None),
+    "lecture-limit": ("direction", 1499),
+    "apex": ("angles", 2999),
+    "novelty": ("weight", 1499),
+    "whitening": ("powers", 699),
+    "regression": ("few_curves", 999),
     "bcm": ("responses", None),
     "rattle": ("direction", None),
 }

@@ -17,6 +17,7 @@ from hebbench.gui.window import preferences
 from hebbench.gui.window.preferences import Slide
 from hebbench.model.sections import Phase
 from hebbench_components.core import BoardError, Rows
+from probing import at, pixels, probed, shown
 
 
 def paced():
@@ -172,3 +173,20 @@ def test_punctuation_cannot_wrap_away_from_its_equation():
 def test_a_lesson_with_bad_latex_is_not_sound(maths, cause):
     with pytest.raises(BoardError, match=f"line 3: .*{cause}"):
         with_lesson(network(), f"[lesson]\nsummary = 'Mine'\ntext = 'See ${maths}$.'\n")
+
+
+def test_a_slow_start_fills_a_scopes_axis(qtbot, session):
+    board = probed(network(), "Scope", "synapse.weights")
+    board.pace, board.pause_at, board.phases = 50.0, 5000, (Phase(400, pace=900.0),)
+    grid = shown(qtbot, session, board, 300)
+    tile = grid.tiles["probe"]
+    assert at(tile, 300, 0).x() > tile.display.width() / 2
+
+
+def test_bars_are_still_there_when_their_axes_are_reused(qtbot, session):
+    board = probed(network(), "BarChart", expression="[1, 2, 3]")
+    tile = shown(qtbot, session, board, 10).tiles["probe"]
+    for _ in range(4):
+        picture, bar = pixels(tile.display.grab().toImage()).astype(int), at(tile, 2, 1.3)
+        red, _, blue = picture[int(bar.y()), int(bar.x()), :3]
+        assert blue - red > 40

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLayout, QPushButton, QStackedLayout, QWidget
 from hebbench.experiments.claims import ACTIONS
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Step
-from hebbench_components.core import BoardError
+from hebbench_components.core import BoardError, Choice, Flag, Integer, Number
 from hebbench_components.core.parameters import same_value
 
 from ..equations import RichText
@@ -216,14 +216,13 @@ class LessonPane(QWidget):
         self._scroller.hold(column(*parts, None, margin=9))
 
     def _in_a_row(self, steps: Sequence[Step]) -> list[QWidget]:
-        """Each control once, whichever steps name it."""
+        """Each control once, whichever steps name it. Formulas and matrices need more room."""
 
         def once(names: Iterable[Sequence[str]]) -> list[str]:
             return list(dict.fromkeys(itertools.chain.from_iterable(names)))
 
-        for target in once(step.controls for step in steps):
-            if self._session.board.has_parameter(target):
-                self._control(target)
+        for target in filter(self._fits_a_line, once(step.controls for step in steps)):
+            self._control(target)
         buttons = [
             *map(self._variant_button, once(step.variants for step in steps)),
             *map(self._action, once(step.actions for step in steps)),
@@ -232,6 +231,12 @@ class LessonPane(QWidget):
         for each in buttons:
             each.setStyleSheet("padding: 2px 8px")
         return [*self.fields, *buttons]
+
+    def _fits_a_line(self, target: str) -> bool:
+        board, (key, _, name) = self._session.board, target.partition(".")
+        return board.has_parameter(target) and isinstance(
+            board[key].parameters[name], Number | Integer | Flag | Choice
+        )
 
     def _header(self, board: Breadboard, title: Words) -> Part:
         lesson = board.lesson

@@ -21,12 +21,13 @@ from hebbench.model.files import load
 from .. import theme
 from ..experiments import ExperimentsPanel
 from ..panels import LessonPane
+from ..panels.layouts import Words
 from ..probes import ProbeGrid
+from ..reading import with_data_read
 from ..session import Session
 from ..tasks import Task
 from ..text import label
 from ..window.bench import leads_with_experiment, tabs_of
-from ..window.documents import with_data_read
 from ..window.messages import RunBanners, Toast
 from ..window.preferences import Slide
 from ..window.transport import Transport
@@ -153,8 +154,9 @@ class Presentation(QWidget):
     def _head(self) -> QHBoxLayout:
         halves, row = QHBoxLayout(), QHBoxLayout()
         halves.setContentsMargins(14, 2, 6, 0)
-        self._titles = label(role="heading"), label(role="heading")
+        self._titles = Words(role="heading", size=1.1), Words(role="heading", size=1.1)
         for title in self._titles:
+            title.setWordWrap(False)
             title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         halves.addWidget(self._titles[0], 1)
         halves.addLayout(row, 1)
@@ -238,6 +240,7 @@ class Presentation(QWidget):
         names = [title_of(view.session) for view in self.views]
         for title, name in zip(self._titles, [*names, "", ""], strict=False):
             title.setText(name)
+            title.show()
 
     def _toggle_controls(self) -> None:
         for view in self.views:

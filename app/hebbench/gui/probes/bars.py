@@ -68,6 +68,7 @@ class BarView(View[BarChart]):
         label = probe.axis_label or (self.bars[0][0] if len(self.bars) == 1 else "") or "value"
         self.axes = axes = Axes(Scale.of_samples(-0.6, count - 0.4), y, "", label, names=self.names)
         area = axes.draw_with_legend(sheet, box, keys, levels.margin)
+        y = axes.y  # axes that are kept from an earlier frame bring their own scales
         sheet.painter.save()
         sheet.painter.setClipRect(area.toRect())
         middles, zero = axes.x.at(np.arange(count, dtype=float)), y.at(0.0)

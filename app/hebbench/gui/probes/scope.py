@@ -1,5 +1,6 @@
 """Signals against time."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -146,7 +147,10 @@ class ScopeView(View[Scope]):
             last = min(max(last, ghost), pause)
         is_stepping = not frame.running and 0 < last < pause / 25
         if pause and last <= pause and not (frame.diverged or is_stepping):
-            return 0, pause
+            # A slow start has the axis to itself, or it would be a sliver at the left.
+            steps = itertools.pairwise(sorted(self.session.board.paces.items()))
+            quickenings = (at for (_, slow), (at, fast) in steps if fast > slow and at > last)
+            return 0, min(pause, next(quickenings, pause))
         return 0, rounded_up(max(last, 2 * _FEWEST_SAMPLES), _ROUND_ENDS)
 
     def _lines(self, traces: list[Trace], samples: tuple[float, float]) -> Iterator[Line]:
