@@ -337,11 +337,6 @@ class RichText(QWidget):
         self.setSizePolicy(policy)
         self._lay_out()
 
-    def set_text(self, text: str) -> None:
-        if text != self.text:
-            self.text = text
-            self._lay_out()
-
     def _ink(self) -> str:
         return theme.current().muted if self._muted else theme.current().text
 
@@ -365,7 +360,8 @@ class RichText(QWidget):
             else:
                 # Qt cannot stand a picture on the baseline: it keeps the room, and we paint there.
                 ascent = made.ascent * pixels
-                pictures[address] = _blank(made.width * pixels, max(1, ascent - _LEADING))
+                height = max(metrics.ascent(), ascent - _LEADING)  # it may be alone on its line
+                pictures[address] = _blank(made.width * pixels, height)
                 self._inline[address] = (_painted(made, pixels, self._ink(), ratio), ascent)
             return address
 
