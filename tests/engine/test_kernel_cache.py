@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -78,6 +79,12 @@ def test_one_warm_up_serves_two_windows_and_ends_with_its_own(cache):
     process = warmup.start_in_background()
     try:
         assert warmup.start_in_background() is None
+        # The third kernel needs numba, whose libraries must load while the pipe is being read.
+        deadline = time.monotonic() + 300
+        while len(list(cache.glob("*.bin"))) < 3:
+            assert process.poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
     finally:
         process.stdin.close()  # as the system does when the window's process ends
     assert process.wait(timeout=120) == 0

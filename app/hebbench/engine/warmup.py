@@ -156,14 +156,24 @@ def warm_up() -> None:
     _marker().touch()
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)  # returns when the pipe closes, however the parent ends
+def _take_pipe() -> int:
+    """Move the parent's pipe off standard input. On Windows a library that looks at standard input
+    as it loads, as scipy's BLAS does, would wait for ever behind the thread that reads it.
+    """
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return pipe
+
+
+def _end_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)  # returns when the pipe closes, however the parent ends
     _heartbeat().unlink(missing_ok=True)
     os._exit(0)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[_take_pipe()], daemon=True).start()
     try:
         warm_up()
     finally:
