@@ -120,6 +120,16 @@ def test_only_a_step_that_nobody_chose_follows_the_data(session, tmp_path):
     assert session.board.get("rule.step_size") == 0.01
 
 
+def test_a_built_network_follows_a_change_of_scale(window, tmp_path):
+    session = window.session
+    accept(window, preview_of(window, written(tmp_path, people(1000))))
+    session.set("data.normalize", "standardize", playful=True)
+    session.seek(session.board.pause_at)
+    session.settle()
+    standardised = people() / people().std(axis=0)
+    assert degrees_off(session.frame.moment.read("sanger.weights"), standardised).max() < 2
+
+
 def test_the_inspector_fits_on_request(qtbot, session, tmp_path):
     session.open(by_hand(written(tmp_path, people())))
     session.select(["rule"])
@@ -154,8 +164,8 @@ def test_identifiers_and_constants_are_left_out_in_words(window, tmp_path, name)
     rows = [(*row, number, 2026) for row, number in zip(people(), ids, strict=True)]
     preview = preview_of(window, written(tmp_path, rows, f"height,weight,{name},year"))
     assert preview.choices.inputs == (0, 1)
-    assert f"“{name}” looks like an identifier" in words(preview)
-    assert "“year” is the same in every row, so it is left out" in words(preview)
+    assert f'"{name}" looks like an identifier' in words(preview)
+    assert '"year" is the same in every row, so it is left out' in words(preview)
     assert preview.cells.contents.index(0, 2).data() == str(ids[0])
 
 

@@ -60,7 +60,10 @@ def test_the_report_stands_alone_and_keeps_labels_as_text(lesson, choose_path, t
         assert pixels.min() < 100
     for verdict in hebbench.check(board):
         assert f"{verdict.claim.text}\n{verdict.figure_text}\nholds" in page.words
-    assert f"{lesson.session.frame.moment.read('oja.weights')[0, 0]:.5g}" in page.words
+    assert (
+        f"{lesson.session.frame.moment.read('oja.weights')[0, 0]:.5f}".replace("-", "−")
+        in page.words
+    )
 
 
 def film(window):

@@ -55,7 +55,7 @@ def _grounds(board: Breadboard, key: str) -> _Grounds | None:
         if isinstance(part, FileSource | Patterns):
             rows = part.rows(analysis.sites[key])
             how = (part.order == "sequential", site.sizes["output"], site.wired - {"output"})
-            return rows and _Grounds(rows, *how, synapse.needs_errors)
+            return _Grounds(rows, *how, synapse.needs_errors) if rows else None
         if part.type_name != "Axon":
             return None
     return None

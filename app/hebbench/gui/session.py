@@ -25,6 +25,7 @@ from hebbench_components.core import BoardError, Component, Stage
 
 from . import tasks
 from .actions import Commands
+from .fitting import Fitter
 from .patches import Patch
 from .undo import Side, Step
 
@@ -79,6 +80,7 @@ class Session(QObject):
         self.breakpoints: tuple[str, ...] = ()
         self.undo_stack = QUndoStack(self)
         self.commands = Commands(self)
+        self.fitter = Fitter()
         self._watches: dict[object, frozenset[Request[Any]]] = {}
         self._waiting: Frame | None = None
         self._announced = False
@@ -99,6 +101,7 @@ class Session(QObject):
         self.openings, self.held_back = self.openings + 1, ""
         self.selection, self.picked, self.spotlight = (), None, None
         self.undo_stack.clear()
+        self.fitter = Fitter()
 
         def order() -> None:
             runner.pause()
@@ -249,6 +252,10 @@ class Session(QObject):
         gesture: str = "",
         playful: bool = False,
     ) -> None:
+        is_usual_pace = self.pace == (self.board.pace or DEFAULT_PACE)
+        least_pace = DEFAULT_PACE if is_usual_pace else None
+        if not after.reset and (fitted := self.fitter.fit(self.board, after.board, least_pace)):
+            self.told.emit(fitted)
         sizes = [
             {key: site.sizes for key, site in board.analysis().sites.items()}
             for board in (self.board, after.board)

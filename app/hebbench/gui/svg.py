@@ -5,7 +5,7 @@ import re
 from PySide6.QtCore import QBuffer
 
 _FAMILY = re.compile(r'(<[^<>]*\sfont-family=")([^"]*)"')
-_FALLBACKS = "'Segoe UI', 'Helvetica Neue', Arial, 'DejaVu Sans', sans-serif"
+_FALLBACKS = "'DejaVu Sans', 'Helvetica Neue', 'Segoe UI', Arial, sans-serif"
 
 
 def portable_svg(written: QBuffer) -> str:

@@ -24,6 +24,7 @@ from .wiring import End, ends_of, joining, sensible_end
 
 GRID = 10
 FARTHEST = 900_000  # inside what a file may hold
+_WIRE_ROOM = (50, 30)  # beside a nudged block, and above or below it
 _KEY_BY_CATEGORY = {"Sources": "data", "Axons": "axon", "Criteria": "criterion"}
 _KEY_BY_TYPE = {"NormalizedHebbSynapse": "hebb", "DelayLine": "taps"}
 _PLANNING = ("plan", "plan_output", "terms", "learning_options")
@@ -53,17 +54,17 @@ def clear_of_others(board: Breadboard, key: str) -> None:
     (x, y), (width, height) = placed.pop(key), layout.size_of(board, key)
     taken = [(*point, *layout.size_of(board, other)) for other, point in placed.items()]
 
-    def is_free(spot: Point, gap: float) -> bool:
+    def is_free(spot: Point, beside: float, above: float) -> bool:
         return all(
-            abs(spot[0] - left) >= (width + across) / 2 + gap
-            or abs(spot[1] - top) >= (height + down) / 2 + gap
+            abs(spot[0] - left) >= (width + across) / 2 + beside
+            or abs(spot[1] - top) >= (height + down) / 2 + above
             for left, top, across, down in taken
         )
 
-    if not is_free((x, y), 0):
+    if not is_free((x, y), 0, 0):
         steps = range(-2 * layout.COLUMN, 2 * layout.COLUMN + 1, 2 * GRID)
         near = sorted(itertools.product(steps, steps), key=lambda step: math.hypot(*step))
-        spots = (spot for dx, dy in near if is_free(spot := (x + dx, y + dy), 2 * GRID))
+        spots = (spot for dx, dy in near if is_free(spot := (x + dx, y + dy), *_WIRE_ROOM))
         below = layout.free_spot(board, placed, (x, y), (width, height))
         board.positions[key] = snapped(next(spots, below), 1)
 

@@ -124,7 +124,7 @@ def examine(table: Table, choices: Choices) -> Outcome:
 
 def _unfit_text(table: Table, inputs: tuple[str, ...], labels: tuple[str, ...]) -> str:
     sentences = [
-        f"“{name[:40]}” {reason}, {'but it is ticked' if name in inputs else 'so it is left out'}."
+        f'"{name[:40]}" {reason}, {"but it is ticked" if name in inputs else "so it is left out"}.'
         for name, reason in unfit_columns(table).items()
         if name not in labels
     ]

@@ -28,11 +28,12 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1b2430; max-width: 60em; ma
 h1 { margin-bottom: 0; }
 h2 { border-bottom: 1px solid #cfd6df; margin-top: 1.8em; }
 table { border-collapse: collapse; }
-th, td { text-align: left; vertical-align: top; padding: .25em .9em .25em 0;
+th, td { text-align: left; vertical-align: top; padding: .25em 1.4em .25em 0;
          border-bottom: 1px solid #e6eaef; }
 .numbers td + td, .numbers th + th { text-align: right; font-variant-numeric: tabular-nums; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(22em, 1fr)); gap: 1em; }
 figure { margin: 0; break-inside: avoid; max-width: 36em; }
+td img { vertical-align: middle; }
 figure img, .diagram { max-width: 100%; }
 figcaption, .muted { color: #5b6776; }
 .holds { color: #00795a; } .fails { color: #c22f2f; }
@@ -155,8 +156,9 @@ def _weights(board: Breadboard, frame: Frame) -> str:
             )
             if len(across) > _MOST_ACROSS >= len(down):
                 matrix, across, down = matrix.T, down, across
+            form = ".5f" if 0.01 <= np.abs(matrix).max() < 1e4 else ".4e"  # so that points line up
             rows = (
-                [escape(title), *(f"{value:.5g}".replace("-", "−") for value in row)]
+                [escape(title), *(f"{value:{form}}".replace("-", "−") for value in row)]
                 for title, row in zip(down, matrix, strict=True)
             )
             parts += [

@@ -92,7 +92,8 @@ class Documents(QObject):
         box.button(button.Discard).setText("Close Anyway")
         box.button(button.Cancel).setText("Let It Finish")
         box.setDefaultButton(button.Cancel)
-        box.finished.connect(lambda answer: answer == button.Discard.value and self.once_safe(then))
+        discard = button.Discard.value
+        box.finished.connect(lambda answer: self.once_safe(then) if answer == discard else None)
         box.open()
 
     def once_safe(self, then: Then) -> None:

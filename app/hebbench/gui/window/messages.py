@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from .. import theme
 from ..debugger import go_to_runaway
+from ..panels.fit_button import find_fit, use_fit
 from ..session import Session
 from ..tasks import Task
 from ..text import label
@@ -42,7 +43,7 @@ class Banner(QFrame):
         self._close = QToolButton(autoRaise=True)
         self._close.setAccessibleName("Dismiss")
         self._close.clicked.connect(lambda: dismiss())
-        row = QHBoxLayout(self)
+        row = self._row = QHBoxLayout(self)
         row.setContentsMargins(10, 5, 5, 5)
         row.addWidget(self._icon)
         row.addWidget(self.words, 1)
@@ -53,6 +54,12 @@ class Banner(QFrame):
         row.addWidget(self._close)
         self._dress()
         theme.changed.connect(self._dress)
+
+    def offer(self, name: str, act: Callable[[], object]) -> None:
+        """One more button, ahead of the others, which stay where the mouse may be heading."""
+        button = self.buttons[name] = QPushButton(name)
+        button.clicked.connect(lambda: act())
+        self._row.insertWidget(self._row.indexOf(self.progress) + 1, button)
 
     def show_share(self, share: object) -> None:
         if isinstance(share, float):
@@ -146,10 +153,20 @@ class RunBanners(Banners):
             )
         if text and text != self._explained:
             buttons = {"Where it began": lambda: go_to_runaway(session), "Reset": session.reset}
-            self.post("diverged", text, "bad", buttons)
+            self._offer_fit(self.post("diverged", text, "bad", buttons))
         elif not text:
             self.withdraw("diverged")
         self._explained = text
+
+    def _offer_fit(self, banner: Banner) -> None:
+        session, diverged = self._session, self._session.frame.diverged
+        if diverged and session.board.has_parameter(f"{diverged.component}.step_size"):
+            key = diverged.component
+            task = find_fit(session, banner, key, only_stable=True)
+            task.done.connect(
+                lambda fit: banner.offer("Fit the step size", lambda: use_fit(session, key, fit))
+            )
+            task.start()
 
 
 class Toast(QLabel):
