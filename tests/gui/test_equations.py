@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from hebbench.gui import equations, theme
-from hebbench.gui.equations import Equation, RichText, drawing, markdown_html
+from hebbench.gui import theme, typesetting
+from hebbench.gui.equations import Equation, RichText
+from hebbench.gui.typesetting import drawing, markdown_html
 from panel_driving import shown
 
 
@@ -60,7 +61,7 @@ def test_the_last_of_many_equations_is_the_one_shown(qtbot, session):
     equation.set_latex(r"\frac{")
     session.settle()
     assert not equation.is_typeset
-    assert not equations.is_ready("y = 10 x")
+    assert not typesetting.is_ready("y = 10 x")
 
 
 def test_text_grows_as_it_narrows_and_with_the_theme(qtbot, session):

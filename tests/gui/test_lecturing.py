@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QPushButton
 
 import hebbench
 from boards import network
-from hebbench.gui.equations import markdown_html
 from hebbench.gui.panels.lesson_source import with_lesson
 from hebbench.gui.presentation import Presentation
 from hebbench.gui.probes.captions import classes_of_rows
+from hebbench.gui.typesetting import markdown_html
 from hebbench.gui.window import preferences
 from hebbench.gui.window.preferences import Slide
 from hebbench.model.sections import Phase

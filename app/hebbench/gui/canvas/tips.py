@@ -7,7 +7,7 @@ from PySide6.QtCore import QBuffer, QObject, QPointF
 
 from hebbench.model.wires import Wire
 
-from .. import equations
+from .. import equations, typesetting
 from .. import theme as themes
 from ..session import Session
 from ..text import plain
@@ -26,7 +26,7 @@ def _tip(heading: str, *paragraphs: str, latex: str = "", alarm: str = "") -> st
     parts = [f"<b>{html.escape(heading)}</b>", *map(html.escape, paragraphs)]
     if alarm:
         parts.insert(1, f"<font color='{themes.current().bad}'>{html.escape(alarm)}</font>")
-    if latex and equations.is_ready(latex) and (picture := equations.image(latex, 15)):
+    if latex and typesetting.is_ready(latex) and (picture := typesetting.image(latex, 15)):
         buffer = QBuffer()
         picture.save(buffer, "PNG")  # type: ignore[call-overload]
         source = f"data:image/png;base64,{base64.b64encode(buffer.data().data()).decode()}"

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 from hebbench.experiments.formulas import number_text
 from hebbench.experiments.worked import WorkedRow
 
-from .. import equations, theme
+from .. import equations, theme, typesetting
 from ..text import tooltip
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -142,13 +142,13 @@ class Ledger(QWidget):
 
     def _draw_symbol(self, painter: QPainter, entry: Entry, box: QRectF, room: float) -> float:
         """Returns its width."""
-        ready = equations.is_ready(entry.latex, False)
-        made = equations.drawing(entry.latex, False) if ready else None
+        ready = typesetting.is_ready(entry.latex, False)
+        made = typesetting.drawing(entry.latex, False) if ready else None
         pixels = QFontInfo(self.font()).pixelSize() * 1.25
         if made:
             pixels = min(pixels, max(room, 20) // made.width, box.height() // made.height)
         ratio = max(2.0, self.devicePixelRatioF())
-        picture = made and equations.image(entry.latex, pixels, display=False, ratio=ratio)
+        picture = made and typesetting.image(entry.latex, pixels, display=False, ratio=ratio)
         if picture is None:
             self._write(painter, entry.text, QRectF(0, box.top(), room, box.height()))
             return self.fontMetrics().horizontalAdvance(entry.text)

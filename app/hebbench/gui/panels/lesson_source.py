@@ -16,7 +16,7 @@ from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.errors import suggest
 from hebbench_components.synapses.base import Synapse
 
-from ..equations import faults
+from ..typesetting import faults
 
 PARTS = ("title", "lesson", "variants", "measures", "claims")
 # How a message names a table, with the number of its first, and how the text heads it.

@@ -15,8 +15,8 @@ from hebbench.experiments.claims import Verdict
 from hebbench.model.board import Breadboard
 from hebbench_components.core import Component
 
-from ..equations import markdown_html, svg_source
 from ..probes.export import column_names
+from ..typesetting import markdown_html, svg_source
 
 _MOST_NUMBERS = 200
 _MOST_EDITS = 50
