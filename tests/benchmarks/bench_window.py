@@ -20,7 +20,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 import hebbench
-from hebbench.gui import app
+from hebbench.gui import app, theme
 
 FIRST_PAINT = """
 import os, sys
@@ -91,6 +91,14 @@ class Pings(QObject):
         wait_until(lambda: not self._thread.is_alive())
 
 
+def longest_hold(action, seconds=0.5):
+    with Pings() as pings:
+        wait(0.02)
+        action()
+        wait(seconds)
+    return max(pings.delays)
+
+
 def share_of_a_core(seconds):
     began = time.process_time()
     wait(seconds)
@@ -148,15 +156,26 @@ def report(window):
         rewiring(session)
         times.append(time.perf_counter() - began)
     print(f"rewiring to the first new sample: {1000 * statistics.median(times):.0f} ms")
+    actions = {
+        "the Debug tab": lambda: window.go_to(window.bench.debugger),
+        "the Experiments tab": lambda: window.go_to(window.bench.experiments),
+        "the dark theme": lambda: theme.apply("dark"),
+        "the light theme": lambda: theme.apply("light"),
+    }
+    for name, action in actions.items():
+        print(f"{name} holds the window for {1000 * longest_hold(action):.0f} ms")
     print("lesson, ms to open, longest hold then; frames/s flat out, longest hold then")
     for id, *_ in hebbench.examples():
         with Pings() as pings:
             opening = open_lesson(window, id)
             wait(0.3)
+        window.go_to(window.bench.probes)
         flat_out(session)
         rate, delay = frames_and_delay(session, 1)
+        ended = "" if session.frame.running else "  (diverged)"
         hold = max(pings.delays)
-        print(f"{id:24}{1000 * opening:6.0f}{1000 * hold:6.0f}{rate:6.0f}{1000 * delay:6.0f}")
+        figures = (1000 * opening, 1000 * hold, rate, 1000 * delay)
+        print(f"{id:24}{''.join(f'{figure:6.0f}' for figure in figures)}{ended}")
 
 
 def soak(window, minutes):
@@ -178,7 +197,9 @@ def measure(window):
 if __name__ == "__main__":
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as home:
-        os.environ["HEBBENCH_HOME"] = home
+        # As installed: Python keeps its compiled modules from one start to the next.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ |= {"HEBBENCH_HOME": home, "PYTHONPYCACHEPREFIX": f"{home}/compiled"}
         if not sys.argv[1:]:
             bare = seconds_to_run(BARE_QT)
             for words in ([], ["6.5"]):

@@ -1,3 +1,4 @@
+import threading
 import tomllib
 
 import numpy as np
@@ -11,6 +12,7 @@ from gestures import click, enter, press
 from hebbench.gui.canvas import Canvas
 from hebbench.gui.canvas.starters import STARTERS
 from hebbench.gui.session import Session
+from hebbench.model import data_files
 
 
 def test_typing_builds_a_wired_network(canvas, session):
@@ -150,13 +152,34 @@ def test_a_copied_source_finds_its_file_from_another_folder(canvas, session, tmp
     press("Tab", "Ctrl+C")
     session.open(hebbench.Breadboard())
     press("Ctrl+V")
+    session.settle()
     assert session.board.analysis().size("data", "output") == 3
+
+
+def test_paste_and_reset_read_files_off_the_windows_thread(canvas, session, tmp_path, monkeypatch):
+    path, readers, read = tmp_path / "points.csv", [], data_files.read_table
+
+    def noting(*arguments, **options):
+        readers.append(threading.current_thread().name)
+        return read(*arguments, **options)
+
+    monkeypatch.setattr(data_files, "read_table", noting)
+    path.write_text("1,2,3\n4,5,7\n")
+    QApplication.clipboard().setText(f"[components.data]\ntype = 'FileSource'\npath = '{path}'")
+    press("Ctrl+V")
+    session.settle()
+    path.write_text("1,2,3,4\n4,5,6,9\n")
+    session.reset()
+    session.settle()
+    assert session.board.analysis().size("data", "output") == 4
+    assert readers == ["task", "task"]
 
 
 def test_pasted_text_cannot_name_another_computer(canvas, session):
     text = '[components.data]\ntype = "FileSource"\npath = "//example.invalid/share/a.csv"'
     QApplication.clipboard().setText(text)
     press("Ctrl+V")
+    session.settle()
     assert session.board.get("data.path") == ""
 
 

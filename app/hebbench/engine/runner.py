@@ -23,7 +23,7 @@ from .simulation import Simulation
 
 T = TypeVar("T")
 
-_FLAT_OUT_FRAME = 0.014  # seconds; a little under a 60 Hz screen's
+_FLAT_OUT_FRAME = 0.013  # seconds; a little under a 60 Hz screen's
 _PACED_FRAME = 1 / 30
 _SHORT_EVERY = 16  # frames
 
@@ -70,7 +70,7 @@ class _Stride:
 
     def __init__(self) -> None:
         self._samples, self._frames, self._overhead = 256.0, 1, 0.0
-        self._has_cut = False
+        self._has_cut, self._least = False, 1.0
 
     def cut(self, samples: int) -> int:
         """As many of these as the next frame should play."""
@@ -91,11 +91,11 @@ class _Stride:
             self._samples = max(1.0, math.sqrt(self._samples * fitting))
         else:
             self._overhead = min(took, 1.25 * self._overhead + wanted / 4)
-        self._frames += 1
+        self._frames, self._least = self._frames + 1, max(1.0, self._samples / 32)
 
     def give_way(self) -> None:
-        """A feed is catching up with the run, and must gain on it."""
-        self._samples = max(1.0, 0.9 * self._samples)
+        """A feed is catching up with the run, and must gain on it without stopping it."""
+        self._samples = max(self._least, 0.9 * self._samples)
 
 
 class Runner:

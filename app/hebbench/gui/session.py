@@ -27,6 +27,7 @@ from . import tasks
 from .actions import Commands
 from .fitting import Fitter
 from .patches import Patch
+from .reading import with_data_read
 from .undo import Side, Step
 
 T = TypeVar("T")
@@ -64,6 +65,7 @@ class Session(QObject):
     told = Signal(str)  # a passing message for the user
     warned = Signal(str)  # one that stays until it is dismissed
     crashed = Signal(object)  # an unexpected exception on the engine's thread
+    reading = Signal(object)  # a Task that is about to read data files
     _frame_waiting = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -108,8 +110,7 @@ class Session(QObject):
             runner.pause_at = given.pause_at
             runner.follower.forget_earlier_runs()
             runner.follower.open(given)
-            for notice in runner.simulation.notices if runner.simulation else ():
-                self.warned.emit(notice)
+            self._pass_on_notices()
 
         self._submit_edit(order)
         self._opened_order = self._orders
@@ -217,11 +218,15 @@ class Session(QObject):
             if isinstance(changes[target], Patch):
                 forced[target] = changes[target]
         title = f"Set {', '.join(changes)}"
+        stuck = self.up_to_date and self.frame.is_stuck
+        afresh = stuck and bool(forced) and not any(map(is_state, forced))
         resized, was_running = playful and _sizes(board) != _sizes(self.board), self.frame.running
-        after = Side(board, forced, resized)
+        after = Side(board, forced, afresh or resized)
         self._push(title, after, before, gesture=title, playful=playful)
         if resized and was_running:
             self.run()
+        if afresh:
+            self.told.emit("No setting can save overflowed weights, so this starts from sample 0.")
 
     def value(self, target: str) -> Any:
         """A parameter as it is in force at the moment shown, phases and rewinding included."""
@@ -280,6 +285,7 @@ class Session(QObject):
             runner.pause_at = board.pause_at
             if affects_run or side.reset or side.randomize:
                 side.bring_about(runner)
+                self._pass_on_notices()
 
         self._submit_edit(order)
         if self.picked and self.picked.key not in board:
@@ -348,8 +354,22 @@ class Session(QObject):
         """
         board = (preloaded or self.board).updated(self._rewound())
         board.refresh_data()
+        if preloaded is None and board.data_files is not self.board.data_files:
+            shown = self.board
+            self.pause()
+            self.read_data(
+                lambda: board, lambda: self.reset(preloaded=board if self.board is shown else None)
+            )
+            return
         self._submit(self._runner.follower.forget_earlier_runs)
         self._install(Side(board, reset=True))
+
+    def read_data(self, make: Callable[[], Breadboard], then: Callable[[], object]) -> None:
+        """Make a board and read its files on a task; `then`, unless another board is opened."""
+        task, opening = tasks.Task(self, lambda task: with_data_read(make(), task)), self.openings
+        task.done.connect(lambda _: then() if self.openings == opening else None)
+        self.reading.emit(task)
+        task.start()
 
     def randomize(self) -> None:
         if self.can_run():
@@ -435,6 +455,12 @@ class Session(QObject):
     def _submit_edit(self, order: Callable[[], None]) -> None:
         self._submit(order)
         self._last_edit_order = self._orders
+
+    def _pass_on_notices(self) -> None:
+        """On the engine's thread."""
+        simulation = self._runner.simulation
+        while simulation and simulation.notices:
+            self.warned.emit(simulation.notices.pop(0))
 
     def _offer_frame(self, frame: Frame) -> None:
         """On the engine's thread. Frames that the window is too busy to show are dropped."""

@@ -1,5 +1,6 @@
 """What is selected on the canvas, and the edits made to it. Each is one undoable step."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from hebbench.model.sections import Note
 from hebbench.model.wires import Wire
 from hebbench_components.core import BoardError, Probe
 
+from ..reading import linked_sources
 from . import editing, fragments
 from .catalogue import entries
 from .drawing import as_point
@@ -258,8 +260,18 @@ class Editor(QObject):
             part = fragments.from_text(text)
         except BoardError as error:
             self.session.told.emit(f"That text cannot be pasted: {error}")
-        else:
+            return
+        trial = self.board.copy()
+
+        def add() -> None:
             self._add("Paste", lambda board: fragments.insert(board, part, centre))
+
+        def rehearse() -> Breadboard:
+            with contextlib.suppress(BoardError):  # `add` will say so
+                fragments.insert(trial, part, centre)
+            return trial
+
+        self.session.read_data(rehearse, add) if linked_sources(part) else add()
 
     def duplicate(self) -> None:
         self._add("Duplicate", lambda board: fragments.insert(board, self._part()))

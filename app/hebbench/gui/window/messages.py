@@ -135,10 +135,14 @@ class RunBanners(Banners):
         self._session, self._explained = session, ""
         session.opened.connect(self._forget)
         session.warned.connect(self._warn)
+        session.reading.connect(self._show_reading)
         session.frame_changed.connect(self._explain_divergence)
 
     def _forget(self) -> None:
         self.withdraw("warning", "save")
+
+    def _show_reading(self, task: Task) -> None:
+        self.follow("reading", "Reading the data…", task)
 
     def _warn(self, text: str) -> None:
         self.post("warning", text)
