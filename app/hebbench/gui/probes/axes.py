@@ -200,20 +200,6 @@ class Axes:
     gridded: bool = True
     names: Sequence[str] = ()  # labels for x = 0, 1, 2 ..., in place of numbers
 
-    def draw_with_legend(
-        self, sheet: Sheet, box: QRectF, keys: Sequence[Key], margin: float = 0.0
-    ) -> QRectF:
-        """As `draw`, under a legend and with a margin on the right."""
-
-        def draw(sheet: Sheet) -> "Axes":
-            self.draw(sheet, draw_legend(sheet, box, keys).adjusted(0, 0, -margin, 0))
-            return self
-
-        looks = vars(self) | {"x": vars(self.x).copy(), "y": vars(self.y).copy()}
-        drawn = sheet.lay_ground(box, (looks, keys, margin), draw)
-        self.x, self.y, self.area = drawn.x, drawn.y, drawn.area
-        return self.area
-
     def draw(self, sheet: Sheet, box: QRectF) -> QRectF:
         line, x, y = sheet.line_height, self.x, self.y
         x_titled, y_titled = bool(self.x_label or x.exponent), bool(self.y_label or y.exponent)
@@ -251,6 +237,20 @@ class Axes:
             top = y.end if height == area.height() else box.top()
             sheet.write_upwards(QRectF(box.left() - 2, top, line, height), title)
         return area
+
+    def draw_with_legend(
+        self, sheet: Sheet, box: QRectF, keys: Sequence[Key], margin: float = 0.0
+    ) -> QRectF:
+        """As `draw`, under a legend and with a margin on the right."""
+
+        def draw(sheet: Sheet) -> "Axes":
+            self.draw(sheet, draw_legend(sheet, box, keys).adjusted(0, 0, -margin, 0))
+            return self
+
+        looks = vars(self) | {"x": vars(self.x).copy(), "y": vars(self.y).copy()}
+        drawn = sheet.lay_ground(box, (looks, keys, margin), draw)
+        self.x, self.y, self.area = drawn.x, drawn.y, drawn.area
+        return self.area
 
     def _draw_y_ticks(self, sheet: Sheet, ticks: list[tuple[float, str]]) -> None:
         area, line = self.area, sheet.line_height
