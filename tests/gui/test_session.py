@@ -214,3 +214,42 @@ def test_undoing_a_setting_keeps_what_was_learned_since(session):
     session.undo_stack.undo()
     assert np.array_equal(weights(session), learned)
     assert (session.frame.sample, session.value("synapse.step_size")) == (900, 0.01)
+
+
+@pytest.mark.parametrize("rows", ["", "5,1\n"], ids=["the same", "changed"])
+def test_a_saved_run_waits_for_its_moved_data(session, tmp_path, rows):
+    old, new, warnings = tmp_path / "old.csv", tmp_path / "new.csv", []
+    old.write_text("a,b\n1,2\n-2,-3\n")
+    saved = straight(network(source="FileSource", source_settings={"path": old}), 300)
+    saved.save(tmp_path / "a.breadboard")
+    new.write_text(old.read_text() + rows)
+    old.unlink()
+    session.warned.connect(warnings.append)
+    session.open(hebbench.load(tmp_path / "a.breadboard"))
+    session.open(session.snapshot().result())
+    with session.edit("Locate") as board:
+        board.set("data.path", new)
+    assert np.array_equal(weights(session), saved["synapse"].weights)
+    assert session.frame.sample == (0 if rows else 300)
+    assert ["data file has changed" in warning for warning in warnings] == [True] * bool(rows)
+
+
+def test_a_block_dropped_and_deleted_again_costs_the_run_nothing(session):
+    session.open(network())
+    go(session, 700)
+    with session.edit("Add") as board:
+        board.add("spare", "Axon")
+    with session.edit("Delete") as board:
+        board.remove("spare")
+    session.step(100)
+    assert np.array_equal(weights(session), straight(network(), 800)["synapse"].weights)
+
+
+def test_a_smaller_step_after_a_divergence_starts_afresh(session, qtbot):
+    session.open(network(step_size=5))
+    run_until_paused(session, qtbot)
+    session.set("synapse.step_size", 0.01)
+    session.step(500)
+    assert np.array_equal(weights(session), straight(network(), 500)["synapse"].weights)
+    session.undo_stack.undo()
+    assert abs(weights(session)).max() > 1e50
