@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
 import hebbench
 import hebbench_breadboards
@@ -225,3 +225,10 @@ def test_an_edit_made_from_the_gallery_is_shown(opened):
     assert opened.gallery.isVisible()
     opened.session.commands["undo"].trigger()
     assert opened.bench.isVisible()
+
+
+def test_a_bookmark_is_unsaved_work(opened):
+    opened.session.step(20)
+    press(opened, "Ctrl+B")
+    opened.findChild(QInputDialog).accept()
+    assert opened.isWindowModified()

@@ -1,23 +1,19 @@
 """One open board: its undo history, its selection and its run. Every widget works through this."""
 
 import contextlib
-import math
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
-from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from hebbench.engine.editing import is_state, matrix, parameters_in, stored_form
-from hebbench.engine.feeds import Request
 from hebbench.engine.following import Earlier, changes_between
-from hebbench.engine.runner import Frame, Runner, pace_at
-from hebbench.engine.simulation import Simulation
+from hebbench.engine.runner import Frame
 from hebbench.model.board import Breadboard
 from hebbench.model.examples import is_shipped
 from hebbench.model.sections import Changes
@@ -27,13 +23,9 @@ from . import tasks
 from .actions import Commands
 from .fitting import Fitter
 from .patches import Patch
+from .playback import DEFAULT_PACE, Playback
 from .reading import with_data_read
 from .undo import Side, Step
-
-T = TypeVar("T")
-
-DEFAULT_PACE = 300.0
-_SLOWEST = 0.01
 
 
 class Weight(NamedTuple):
@@ -49,49 +41,32 @@ class Spotlight(NamedTuple):
     stage: Stage
 
 
-class Session(QObject):
+class Session(Playback):
     """`board` is replaced at each edit and must never be changed in place: use `edit` or `set`."""
 
     opened = Signal()  # another board altogether; board_changed follows
     board_changed = Signal()
-    frame_changed = Signal()
     selection_changed = Signal()
     picked_changed = Signal()
     explanation_wanted = Signal()  # of the picked weight's update
     started = Signal()  # the user has pressed Run, or chosen a variant
     spotlight_changed = Signal()
-    pace_changed = Signal()
     saved = Signal()
     told = Signal(str)  # a passing message for the user
-    warned = Signal(str)  # one that stays until it is dismissed
-    crashed = Signal(object)  # an unexpected exception on the engine's thread
     reading = Signal(object)  # a Task that is about to read data files
-    _frame_waiting = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.board = Breadboard()
         self.path: Path | None = None
-        self.frame = Frame()
         self.openings = 0  # how many boards it has held
         self.held_back = ""  # why something typed has not reached the board, if it has not
         self.selection: tuple[str, ...] = ()
         self.picked: Weight | None = None
         self.spotlight: Spotlight | None = None
-        self._paces = {0: DEFAULT_PACE}
-        self.breakpoints: tuple[str, ...] = ()
         self.undo_stack = QUndoStack(self)
         self.commands = Commands(self)
         self.fitter = Fitter()
-        self._watches: dict[object, frozenset[Request[Any]]] = {}
-        self._waiting: Frame | None = None
-        self._announced = False
-        self._orders = self._last_edit_order = self._opened_order = 0
-        self._frame_waiting.connect(self._take_frame, Qt.ConnectionType.QueuedConnection)
-        self._runner = Runner(self._offer_frame, self._report)
-
-    def close(self) -> None:
-        self._runner.close()
 
     # The document
 
@@ -332,9 +307,6 @@ class Session(QObject):
             return False
         return True
 
-    def pause(self) -> None:
-        self._submit(self._runner.pause)
-
     def step(self, samples: int = 1) -> None:
         """Pause, and move by this many samples: back, if negative."""
         if self.can_run():
@@ -343,9 +315,6 @@ class Session(QObject):
     def step_epoch(self) -> None:
         if self.can_run():
             self._submit(self._runner.step_epoch)
-
-    def seek(self, sample: int) -> None:
-        self._submit(lambda: self._runner.seek(sample))
 
     def reset(self, *, preloaded: Breadboard | None = None) -> None:
         """Back to sample 0 with the settings as they now stand, and the data read afresh.
@@ -376,113 +345,6 @@ class Session(QObject):
             before = self.frame.moment.learned() if self.frame.moment else {}
             after = Side(self.board.updated(self._rewound()), randomize=True)
             self._push("Randomize", after, dict(before), playful=True)
-
-    @property
-    def pace(self) -> float:
-        """Samples a second; math.inf is flat out."""
-        return pace_at(self._paces, self.frame.sample)
-
-    def set_pace(self, pace: float) -> None:
-        """A speed chosen by hand. It overrules the phases' paces until Reset."""
-        self._keep_to({0: max(pace, _SLOWEST)})
-
-    def _keep_to(self, paces: Mapping[int, float]) -> None:
-        chosen = self._paces = {
-            at: max(pace or DEFAULT_PACE, _SLOWEST) if pace < 1e9 else math.inf
-            for at, pace in paces.items()
-        }
-        self._submit(lambda: setattr(self._runner, "paces", chosen))
-        self.pace_changed.emit()
-
-    def set_breakpoints(self, conditions: Iterable[str]) -> None:
-        """Running pauses on the sample at which one of these expressions becomes true."""
-        chosen = self.breakpoints = tuple(conditions)
-        self._submit(lambda: setattr(self._runner, "breakpoints", chosen))
-
-    def call(self, function: Callable[[Simulation], T]) -> "Future[T | None]":
-        """Do something brief with the simulation on its thread; None if there is none.
-
-        For long work, wait in a Task for `call(Simulation.fork)` and use the fork.
-        """
-        runner = self._runner
-
-        def order() -> T | None:
-            runner.arrive()
-            return function(runner.simulation) if runner.simulation else None
-
-        return self._submit(order)
-
-    def watch(self, owner: object, requests: Iterable[Request[Any]]) -> None:
-        """From now on frames answer these, in place of the owner's earlier requests."""
-        wanted = frozenset(requests)
-        if wanted != self._watches.pop(owner, frozenset()):
-            every = wanted.union(*self._watches.values())
-            self._submit(lambda: self._runner.watch(every))
-        if wanted:
-            self._watches[owner] = wanted
-
-    def answer(self, request: Request[T]) -> T | BoardError | None:
-        """None until a frame has it."""
-        answer: T | BoardError | None = self.frame.answers.get(request)
-        return answer
-
-    @property
-    def up_to_date(self) -> bool:
-        """Whether the frame already reflects the latest edit."""
-        return self.frame.orders >= self._last_edit_order
-
-    @property
-    def is_settled(self) -> bool:
-        """Whether every order has been carried out, and the frame's answers are complete."""
-        return self.frame.orders == self._orders and self.frame.settled
-
-    def settle(self, timeout: float = 60.0) -> None:
-        """Handle events until a paused run's frame and all tasks are complete."""
-        deadline, calm = time.monotonic() + timeout, 0
-        while calm < 3:
-            QCoreApplication.processEvents()
-            calm = calm + 1 if self.is_settled and not tasks.busy() else 0
-            if time.monotonic() > deadline:
-                raise TimeoutError("the engine did not settle")
-            time.sleep(0.001)
-
-    # Between the threads
-
-    def _submit(self, order: Callable[[], T]) -> "Future[T]":
-        self._orders += 1
-        return self._runner.submit(order)
-
-    def _submit_edit(self, order: Callable[[], None]) -> None:
-        self._submit(order)
-        self._last_edit_order = self._orders
-
-    def _pass_on_notices(self) -> None:
-        """On the engine's thread."""
-        simulation = self._runner.simulation
-        while simulation and simulation.notices:
-            self.warned.emit(simulation.notices.pop(0))
-
-    def _offer_frame(self, frame: Frame) -> None:
-        """On the engine's thread. Frames that the window is too busy to show are dropped."""
-        self._waiting = frame
-        if not self._announced:
-            self._announced = True
-            self._frame_waiting.emit()
-
-    def _take_frame(self) -> None:
-        self._announced = False
-        frame = self._waiting
-        if frame is not None and frame is not self.frame and frame.orders >= self._opened_order:
-            pace, self.frame = self.pace, frame
-            if self.pace != pace:
-                self.pace_changed.emit()
-            self.frame_changed.emit()
-
-    def _report(self, error: BaseException) -> None:
-        if isinstance(error, BoardError):
-            self.warned.emit(str(error))
-        else:
-            self.crashed.emit(error)
 
 
 def _sizes(board: Breadboard) -> object:

@@ -187,6 +187,7 @@ class Timeline(QWidget):
 
     def _change(self, change: Callable[[Simulation], None]) -> None:
         self._session.call(change)
+        self._session.undo_stack.resetClean()  # bookmarks are saved, so they are unsaved work
         self._session.undo_stack.resetClean()  # bookmarks are saved with the board
 
     def _pop_menu(self, place: QPoint) -> None:

@@ -9,7 +9,8 @@ from hebbench.experiments.step_fitting import Fit, fit_for
 from hebbench_components.core import BoardError, Diverged
 
 from ..fitting import Setting, announcement, setting_for
-from ..session import DEFAULT_PACE, Session
+from ..playback import DEFAULT_PACE
+from ..session import Session
 from ..tasks import Task
 
 _TRIAL_SAMPLES, _TRIAL_NUMBERS = 20_000, 3e7

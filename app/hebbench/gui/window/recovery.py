@@ -97,7 +97,7 @@ class Autosave(QObject):
         self._has_failed = False
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self.save_now)
-        for signal in (session.board_changed, session.saved):
+        for signal in (session.board_changed, session.saved, session.undo_stack.cleanChanged):
             signal.connect(self._schedule)
         session.saved.connect(self.save_now)
 
