@@ -97,3 +97,9 @@ def test_a_complete_cache_starts_no_process(cache, monkeypatch):
     monkeypatch.setattr(warmup, "_palette", list)
     warmup.warm_up()
     assert warmup.start_in_background() is None
+
+
+def test_the_cache_is_no_longer_complete_after_an_update_of_the_system(cache, monkeypatch):
+    before = warmup._marker()
+    monkeypatch.setattr(warmup.platform, "release", lambda: "the next")
+    assert warmup._marker() != before

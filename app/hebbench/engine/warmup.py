@@ -5,6 +5,7 @@ The work is done by a process of low priority: in a thread, numba would hold the
 
 import contextlib
 import hashlib
+import importlib.metadata
 import itertools
 import math
 import os
@@ -41,7 +42,9 @@ def _marker() -> Path:
         *Path(hebbench_components.__file__).parent.glob("*/*.py"),
         *hebbench_breadboards.paths().values(),
     ]
-    stamps = sorted((file.name, file.stat().st_mtime_ns) for file in files), platform.node()
+    # Kernels are compiled anew for a new LLVM, and on a Mac for each release of the system.
+    system = platform.node(), platform.release(), importlib.metadata.version("llvmlite")
+    stamps = sorted((file.name, file.stat().st_mtime_ns) for file in files), system
     return cache_folder() / f"{hashlib.sha256(repr(stamps).encode()).hexdigest()[:20]}.complete"
 
 
