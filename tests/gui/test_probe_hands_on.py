@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 
 import hebbench
 from boards import network
+from hebbench.engine.painting import Painting, painted_value
 from hebbench.gui import theme
 from hebbench.gui.session import Weight
 from probing import at, choose, coloured, drag, drawn, pixels, probed, shown
@@ -216,3 +217,10 @@ def test_many_points_are_shaded_where_they_lie(qtbot, session):
     blue = coloured(pixels(tile.display.grab().toImage()), theme.LIGHT.series[0], 110)
     on, off = at(tile, 0.6, 0.6).toPoint(), at(tile, 0.6, -0.6).toPoint()
     assert blue[on.y(), on.x()] and not blue[off.y(), off.x()]
+
+
+@pytest.mark.parametrize("key", ["gone", "input"])
+def test_a_painting_for_another_board_is_refused(key):
+    simulation = hebbench.Simulation(hebbench.example("6.5"))
+    with pytest.raises(hebbench.BoardError, match="changed"):
+        painted_value(simulation, "output", Painting(key, np.zeros(64).tobytes()))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hebbench_components.core import Floats, Ref
+from hebbench_components.core import BoardError, Floats, Ref
 from hebbench_components.core.expressions import parse
 
 from .machine import Machine
@@ -35,6 +35,8 @@ def painted_value(simulation: Simulation, expression: str, painting: Painting) -
 
 @functools.lru_cache(maxsize=1)
 def _painted(moment: Moment, painting: Painting) -> Moment:
+    if moment.program.analysis.size(painting.key, "output") != len(painting.values):
+        raise BoardError("the board has changed under the painting.")
     board = moment.board.copy()
     brush = board.add(board.unused_key("painting"), "Patterns", patterns=[painting.values])
     signal = f"{painting.key}.output"

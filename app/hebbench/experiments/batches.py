@@ -33,16 +33,14 @@ class _Abandoned(Exception):
 class Trial(Simulation):
     """One run of a batch. However long it is, it gives up soon after its sweep has."""
 
-    def __init__(
-        self, board: Breadboard, template: Template, abandoned: threading.Event | None
-    ) -> None:
-        self.notices, self._abandoned = [], abandoned
+    def __init__(self, board: Breadboard, template: Template, check: Check | None) -> None:
+        self.notices, self._check = [], check
         program = template.program(board.analysis())
         self._begin(Timeline(board.copy(), program=program))
 
     def check(self) -> None:
-        if self._abandoned and self._abandoned.is_set():
-            raise _Abandoned
+        if self._check:
+            self._check()
 
     def play_to(self, sample: int) -> None:
         for moment in self.timeline.towards(sample):
@@ -64,7 +62,7 @@ def cores() -> int:
 
 
 def play_batch(
-    job: Callable[[Trial], T], plan: Plan, runs: range, abandoned: threading.Event | None = None
+    job: Callable[[Trial], T], plan: Plan, runs: range, check: Check | None = None
 ) -> list[T]:
     results = []
     for index in runs:
@@ -75,7 +73,7 @@ def play_batch(
                 board.origin, board.seed = "", seed
                 template = Template(board.require_runnable())
             board.seed = seed
-            results.append(job(Trial(board, template, abandoned)))
+            results.append(job(Trial(board, template, check)))
         except BoardError as error:
             spelt = ", ".join(f"{target} = {value!r:.40}" for target, value in settings.items())
             raise plan.board.error(f"with {spelt}: {error}" if spelt else error) from None
@@ -103,13 +101,21 @@ def in_batches(
     else:
         abandoned, ahead = None, _MOST_REMOTE_BATCHES
         each = max(each, -(-plan.count // _MOST_REMOTE_BATCHES))
+
+    def check_locally() -> None:
+        """The caller's check also lets the threads give way to a busy window."""
+        if abandoned and abandoned.is_set():
+            raise _Abandoned
+        if check:
+            check()
+
     submit = (pool if executor is None else executor).submit
     waiting = (range(plan.count)[first : first + each] for first in range(0, plan.count, each))
     pending: dict[Future[Any], range] = {}
     try:
         while True:
             for runs in itertools.islice(waiting, ahead - len(pending)):
-                pending[submit(play_batch, job, plan, runs, abandoned)] = runs
+                pending[submit(play_batch, job, plan, runs, abandoned and check_locally)] = runs
             if not pending:
                 return
             # The timeout lets Cancel through, and on Windows Ctrl-C too.
