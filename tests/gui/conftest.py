@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QHBoxLayout, QWidget
@@ -5,6 +7,20 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QHBoxLayout, QWidget
 from hebbench.gui import tasks, theme
 from hebbench.gui.canvas import Canvas, Palette
 from hebbench.gui.session import Session
+
+
+@pytest.fixture(autouse=True, scope="module")
+def no_surprise_collections():
+    """As in the application: Qt crashes if a widget is collected inside one of its own loops."""
+    gc.disable()
+    yield
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def collection_between_tests():
+    gc.collect(1)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Random use raises nothing and never hangs. HEBBENCH_MONKEY sets the count of actions."""
 
 import faulthandler
+import gc
 import os
 import sys
 
@@ -19,6 +20,7 @@ def test_random_use(window, tmp_path, monkeypatch, qtbot):
         try:
             for _ in monkey.play(ACTIONS):
                 faulthandler.dump_traceback_later(120, exit=True, file=sys.__stderr__)
+                gc.collect(1)
                 if faults:
                     raise AssertionError(monkey.log[-8:]) from faults[0][1]
         finally:

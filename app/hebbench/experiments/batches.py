@@ -115,7 +115,9 @@ def in_batches(
     try:
         while True:
             for runs in itertools.islice(waiting, ahead - len(pending)):
-                pending[submit(play_batch, job, plan, runs, abandoned and check_locally)] = runs
+                pending[
+                    submit(play_batch, job, plan, runs, check_locally if abandoned else None)
+                ] = runs
             if not pending:
                 return
             # The timeout lets Cancel through, and on Windows Ctrl-C too.
