@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QImage, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QInputDialog, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QInputDialog, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 from hebbench_components.synapses.base import Adaptive
 
@@ -94,7 +94,8 @@ class ProbeGrid(QScrollArea):
         if key in self.windows:
             self.windows[key].close()
         tile = self.tiles.pop(key)
-        tile.hide()
+        for widget in (*tile.findChildren(QMenu), tile):  # its menus would act on another board
+            widget.hide()
         tile.view.rest()
         tile.deleteLater()
         if self.enlarged == key:
@@ -151,6 +152,8 @@ class ProbeGrid(QScrollArea):
         if key in self.windows:
             self.windows[key].close()
             return
+        if key not in self.tiles:
+            return
         if self.enlarged == key:
             self.toggle_enlarged(key)
         tile = self.tiles[key]
@@ -196,7 +199,7 @@ class ProbeGrid(QScrollArea):
     def _with_tile(self, run: Callable[[Tile], object]) -> None:
         focused = [key for key, tile in self.tiles.items() if tile.display.hasFocus()]
         titles = {key: tile.title for key, tile in self.tiles.items()}
-        if key := self._choose("probe", titles, self.enlarged, *focused):
+        if (key := self._choose("probe", titles, self.enlarged, *focused)) in self.tiles:
             run(self.tiles[key])
 
     def _export_weights(self) -> None:
