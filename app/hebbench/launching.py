@@ -75,11 +75,13 @@ def diagram_svg(board: Breadboard) -> str | None:
     """
     board = board.copy()
     board.run = None
+    # Off screen, Qt finds no fonts on Windows, where there is always a desktop.
+    platform = "windows" if sys.platform == "win32" else "offscreen"
     drawn = subprocess.run(
         [sys.executable, "-P", "-c", f"import {__name__}; {__name__}._draw_from_pipe()"],
         input=pickle.dumps(board),
         capture_output=True,
-        env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
+        env=os.environ | {"QT_QPA_PLATFORM": platform},
         check=False,
     )
     return None if drawn.returncode else drawn.stdout.decode()
