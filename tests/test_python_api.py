@@ -71,3 +71,4 @@ def test_a_notebook_gets_the_diagram_and_neither_it_nor_a_sweep_loads_qt():
     )
     drawing = ElementTree.fromstring(subprocess.check_output([sys.executable, "-c", code]))
     assert drawing.tag.endswith("svg") and "oja" in "".join(drawing.itertext()).lower()
+    assert "Gaussian cloud" in "".join(drawing.itertext())  # with no fonts it is cut short

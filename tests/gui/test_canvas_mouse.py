@@ -317,10 +317,12 @@ def drop(canvas, place, *, path=None, text=""):
     content = QMimeData()
     content.setUrls([QUrl.fromLocalFile(path)]) if path else content.setText(text)
     details = (QPointF(pixel(canvas, place)), Qt.DropAction.CopyAction, content, LEFT, NO_KEYS)
-    for event in (QDragEnterEvent(*details), QDropEvent(*details)):
+    entering = QDragEnterEvent(details[0].toPoint(), *details[1:])  # Qt 6.11 takes no QPointF
+    for event in (entering, QDropEvent(*details)):
         QApplication.sendEvent(canvas.viewport(), event)
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")
 def test_dropped_files_and_cells_go_where_they_belong(canvas, monkeypatch, tmp_path):
     show(canvas)
     calls, table, board = [], tmp_path / "mes données.csv", tmp_path / "a.breadboard"
