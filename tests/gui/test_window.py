@@ -232,3 +232,19 @@ def test_a_bookmark_is_unsaved_work(opened):
     press(opened, "Ctrl+B")
     opened.findChild(QInputDialog).accept()
     assert opened.isWindowModified()
+
+
+def test_data_chosen_from_the_gallery_start_a_new_board(opened):
+    press(opened, "Ctrl+L")
+    opened.session.commands["sample_wine"].trigger()
+    opened.session.settle()
+    assert opened.bench.isVisible()
+    assert not opened.session.board.components
+
+
+def test_a_change_to_the_network_says_that_the_timeline_starts_again(opened):
+    opened.session.step(50)
+    opened.session.settle()
+    with opened.session.edit("Add") as board:
+        board.connect("output", board.add("more", "Axon"))
+    assert "new timeline" in opened.toast.text()

@@ -21,6 +21,7 @@ from .sweeps import samples_needed, synapses_of
 Kind = Literal["ensemble", "sweep", "race"]
 
 _USUAL_SAMPLES = 2000
+_SECONDS_TO_LEARN = 10  # a board's pace is set so that it has learned by then
 _USUAL_SECONDS = 1.5  # of all the runs, on one core
 _SEEDS = {"ensemble": 200, "sweep": 10, "race": 30}
 _SWEPT_VALUES = 16
@@ -205,7 +206,7 @@ def suggested(board: Breadboard, kind: Kind) -> Experiment:
     analysis = board.require_runnable()
     keys = learners_of(board)
     measure = "" if kind == "ensemble" else [*measures_for(board), f"norm({analysis.order[-1]})"][0]
-    samples = board.pause_at or _USUAL_SAMPLES
+    samples = board.pause_at or max(_USUAL_SAMPLES, round(_SECONDS_TO_LEARN * min(board.pace, 1e5)))
     fields: dict[str, Any] = {"measure": measure}
     if kind == "sweep":
         samples = max(samples, samples_needed(board, named(measure).expression))

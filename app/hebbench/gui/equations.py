@@ -229,7 +229,7 @@ class RichText(QWidget):
                     line, (picture, ascent) = block.layout().lineForTextPosition(span.start), entry
                     left: Any = line.cursorToX(span.start)
                     size = picture.deviceIndependentSize()
-                    shrunk = min(1.0, self.width() / size.width())
+                    shrunk = min(1.0, self.width() / max(size.width(), 1.0))
                     place = QPointF(left[0], line.y() + line.ascent() - ascent * shrunk)
                     painter.drawImage(QRectF(corner + place, size * shrunk), picture)
             block = block.next()

@@ -234,13 +234,16 @@ class Session(Playback):
     ) -> None:
         is_usual_pace = self.pace == (self.board.pace or DEFAULT_PACE)
         least_pace = DEFAULT_PACE if is_usual_pace else None
-        if not after.reset and (fitted := self.fitter.fit(self.board, after.board, least_pace)):
+        if fitted := "" if after.reset else self.fitter.fit(self.board, after.board, least_pace):
             self.told.emit(fitted)
         sizes = [
             {key: site.sizes for key, site in board.analysis().sites.items()}
             for board in (self.board, after.board)
         ]
         loses = after.reset or sizes[0] != sizes[1]
+        is_quiet = after.reset or fitted or not self.frame.reached
+        if not is_quiet and changes_between(self.board, after.board) is None:
+            self.told.emit("A new timeline starts from these weights. Undo brings back the old.")
         earlier: Earlier | None = Earlier(loses, after.reset)
         last = self.undo_stack.command(self.undo_stack.index() - 1)
         if not loses and isinstance(last, Step) and last.goes_on_in(gesture, playful):

@@ -28,7 +28,7 @@ class Axon(Component):
     restarts = ("change", "velocity", "gathered")
 
     size = Integer(0, "The number of neurons.", slider=(0, 64), zero_means="follows the wires")
-    bias = Flag(False, "Add a bias, which learns along with the FullSynapse that feeds it.")
+    bias = Flag(False, "Add a bias, which learns along with the Full synapse that feeds it.")
 
     def sizes(self, site: Site) -> Mapping[str, int]:
         return dict.fromkeys(self.same_size, self.size) if self.size else super().sizes(site)

@@ -1,6 +1,8 @@
 """Bringing a user's data onto the board. Each of these opens a dialog and returns at once."""
 
 import functools
+from collections.abc import Callable, Sequence
+from operator import call
 from pathlib import Path
 
 import numpy as np
@@ -157,8 +159,15 @@ def _relink(session: Session, old: str, path: Path) -> None:
     task.start()
 
 
-def add_commands(session: Session, parent: QWidget) -> None:
-    add = functools.partial(session.commands.add, menu="File/Add Data", group=3)
+def add_commands(
+    session: Session, parent: QWidget, once_ready: Callable[[Callable[[], object]], object] = call
+) -> None:
+    """`once_ready` is given each command to carry out when there is a board to take the data."""
+
+    def add(name: str, title: str, run: Callable[[], object], keys: Sequence[str] = ()) -> None:
+        session.commands.add(
+            name, title, lambda: once_ready(run), menu="File/Add Data", group=3, keys=keys
+        )
 
     def paste() -> None:
         import_cells(session, parent, QGuiApplication.clipboard().text())

@@ -30,7 +30,8 @@ def wait_for(view: View[Any]) -> None:
     """Until the view has all that it shows, even if it is hidden. The window goes on painting."""
     session, deadline = view.session, time.monotonic() + _PATIENCE
     view.refresh()
-    while time.monotonic() < deadline:
+    opening = session.openings
+    while time.monotonic() < deadline and session.openings == opening:
         if view.complete and (session.frame.running or session.is_settled):
             return
         time.sleep(0.002)

@@ -22,7 +22,6 @@ from hebbench.model.board import Breadboard
 from hebbench.model.files import write_file
 from hebbench_components.core.limits import MAX_SAMPLES
 
-from .. import theme
 from ..session import Session
 from ..tasks import Task
 from ..text import label
@@ -31,7 +30,6 @@ from ..window.messages import Banners
 from .studio import Studio
 
 _FRAMES_A_SECOND = 20
-_CAPTION = 26
 _LAST_FRAME_MS = 1500
 
 
@@ -145,7 +143,7 @@ def _picture(studio: Studio, keys: list[str]) -> Image.Image:
     rows = math.ceil(len(keys) / columns)
     width = min(640, 1080 // columns)
     tile = QSize(width, width * 3 // 4)
-    sheet = QImage(columns * width, rows * tile.height() + _CAPTION, QImage.Format.Format_RGB888)
+    sheet = QImage(columns * width, rows * tile.height(), QImage.Format.Format_RGB888)
     sheet.fill(Qt.GlobalColor.white)
     with QPainter(sheet) as painter:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -153,11 +151,6 @@ def _picture(studio: Studio, keys: list[str]) -> Image.Image:
             cell = sheet.rect()
             cell.setRect(place % columns * width, place // columns * tile.height(), *tile.toTuple())
             painter.drawImage(cell, studio.grid.figure(key, tile, ratio=1.0))
-        painter.setPen(theme.LIGHT.text)
-        foot = sheet.rect().adjusted(10, sheet.height() - _CAPTION, 0, 0)
-        painter.drawText(
-            foot, Qt.AlignmentFlag.AlignVCenter, f"sample {studio.session.frame.sample:,}"
-        )
     size = sheet.width(), sheet.height()
     return Image.frombytes(
         "RGB", size, bytes(sheet.constBits()), "raw", "RGB", sheet.bytesPerLine()

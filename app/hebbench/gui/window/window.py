@@ -1,6 +1,7 @@
 """One window for one board: the gallery or the bench, under the menus."""
 
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -54,7 +55,7 @@ class Window(QMainWindow):
         self._tabbed_to: QWidget | None = None
 
         add_window_commands(self)
-        add_commands(session, self)
+        add_commands(session, self, self._once_on_bench)
         self.menus = build_menus(self.menuBar(), session.commands)
         self._recent = self.menus["File/Open Recent"]
         self._recent.aboutToShow.connect(self._list_recent)
@@ -113,6 +114,10 @@ class Window(QMainWindow):
         if path := hebbench_breadboards.paths().get(id):
             self.documents.open(path)
 
+    def _once_on_bench(self, then: Callable[[], object]) -> None:
+        """From the gallery, data start a new board rather than join one that is out of sight."""
+        then() if self.is_on_bench else self.documents.new(then)
+
     def start_from_data(self) -> None:
         self.documents.new(lambda: importing.choose_file(self.session, self))
 
@@ -170,10 +175,7 @@ class Window(QMainWindow):
         self.documents.open(path) if path.suffix.lower() == SUFFIX else self.import_data(path)
 
     def import_data(self, path: Path) -> None:
-        if self.is_on_bench:
-            importing.import_file(self.session, self, path)
-        else:
-            self.documents.new(lambda: importing.import_file(self.session, self, path))
+        self._once_on_bench(lambda: importing.import_file(self.session, self, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._may_close or (self.documents.is_safe and not self.documents.exports):
