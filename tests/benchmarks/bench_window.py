@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QApplication
 
 import hebbench
 from hebbench.gui import app, theme
+from hebbench.gui.presentation import Presentation
 
 FIRST_PAINT = """
 import os, sys
@@ -161,6 +162,8 @@ def report(window):
         "the Experiments tab": lambda: window.go_to(window.bench.experiments),
         "the dark theme": lambda: theme.apply("dark"),
         "the light theme": lambda: theme.apply("light"),
+        "starting a presentation": session.commands["present"].trigger,
+        "ending it": lambda: window.findChild(Presentation).close(),
     }
     for name, action in actions.items():
         print(f"{name} holds the window for {1000 * longest_hold(action):.0f} ms")

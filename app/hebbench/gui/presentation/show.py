@@ -39,13 +39,13 @@ _SCALE = 1.5
 def present(session: Session, window: QWidget, *, prefer_plan: bool = False) -> "Presentation":
     """The same plan takes up where it was left, with each board as it was."""
     slides = planned(session, prefer_plan=prefer_plan)
+    theme.apply(scale=_SCALE)  # first, so that new widgets are dressed only once
     showing = window.findChild(Presentation)
     if showing is None or not showing.can_resume(slides):
         if showing:
             showing.discard()
         showing = Presentation(slides, session, window)
     showing.setGeometry(window.screen().geometry())
-    theme.apply(scale=_SCALE)
     showing.showFullScreen()
     showing.activateWindow()
     return showing

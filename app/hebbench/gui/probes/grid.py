@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QImage, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QImage, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QInputDialog, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 from hebbench_components.synapses.base import Adaptive
@@ -121,7 +121,12 @@ class ProbeGrid(QScrollArea):
         super().resizeEvent(event)
         self._lay_out()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._lay_out()
+
     def _lay_out(self) -> None:
+        if not self.isVisible():  # the search is costly, and a hidden pane's size is not final
+            return
         docked = {key: tile for key, tile in self.tiles.items() if key not in self.windows}
         shown = [tile for key, tile in docked.items() if self.enlarged in ("", key)]
         width, scale = self.viewport().width(), theme.current().scale
