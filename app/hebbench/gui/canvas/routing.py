@@ -1,5 +1,6 @@
 """Square paths for wires, around blocks and off each other's tracks."""
 
+import functools
 import itertools
 import math
 from collections import defaultdict
@@ -45,13 +46,17 @@ class Router:
         facing = start.heading == (1, 0) and end.heading == (-1, 0)
         level = start.point[1] == end.point[1] and start.point[0] < end.point[0]
         if not (facing and level) or self._crossings(best):
-            for cost, path in sorted(map(_simplified, _candidates(start, end))):
+            for cost, path in _ranked(start, end):
                 if cost >= least:
                     break
-                cost += _CROSSING * self._crossings(path) + self._company(path, signal)
-                cost += _GRAZING * self._crossings(path[1:-1], _STUB - 5)
+                # Most paths are out of the running before their dearer costs are worked out.
+                cost += _CROSSING * self._crossings(path)
                 if cost < least:
-                    best, least = path, cost
+                    cost += _GRAZING * self._crossings(path[1:-1], _STUB - 5)
+                if cost < least:
+                    cost += self._company(path, signal)
+                if cost < least:
+                    best, least = path.copy(), cost
         for track, low, high in _segments(best):
             self._tracks[track].append((low, high, signal))
         return best
@@ -86,6 +91,13 @@ def _segments(path: list[Point]) -> Iterator[tuple[Track, float, float]]:
     for a, b in itertools.pairwise(path):
         axis = 0 if a[1] == b[1] else 1
         yield (axis, int(a[1 - axis] // 3)), min(a[axis], b[axis]), max(a[axis], b[axis])
+
+
+@functools.lru_cache(maxsize=1024)
+def _ranked(start: Anchor, end: Anchor) -> list[tuple[float, list[Point]]]:
+    """The distinct ways, simplest first. An edit leaves most wires' ends where they were."""
+    ways = sorted(map(_simplified, _candidates(start, end)))
+    return [way for way, _ in itertools.groupby(ways)]
 
 
 def _candidates(start: Anchor, end: Anchor) -> Iterator[list[Point]]:
