@@ -36,8 +36,9 @@ class Monkey:
         monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *a, **_: ([str(saved)], ""))
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *a, **_: "")
         # A menu or a dialog that runs its own loop is still played with, and then left.
+        # A timer is silent inside its own slot, where a menu may open a dialog: hence the relay.
         self._rescue = QTimer(interval=30)
-        self._rescue.timeout.connect(self._leave_popup)
+        self._rescue.timeout.connect(lambda: QTimer.singleShot(0, self._leave_popup))
 
     def play(self, actions):
         weights = {
