@@ -70,25 +70,6 @@ def dragging(canvas, start):
     return result
 
 
-def live_frames(canvas):
-    """Frames of a run are collected first, so that only showing them is timed."""
-    session, frames = canvas.session, []
-    session.frame_changed.connect(collect := lambda: frames.append(session.frame))
-    session.run()
-    while sum(frame.running for frame in frames) < 40:
-        QTest.qWait(20)
-    session.frame_changed.disconnect(collect)
-    session.pause()
-    session.settle()
-    frames = [frame for frame in frames if frame.running]
-
-    def show(n):
-        session.frame = frames[n]
-        session.frame_changed.emit()
-
-    return timed(show)
-
-
 def main():
     application = QApplication([])
     theme.apply("light")
@@ -96,14 +77,11 @@ def main():
     canvas = Canvas(session)
     canvas.resize(*SIZE)
     canvas.show()
-    session.open(hebbench.example("6.5"))
-    rows = {"live values, lesson 6.5": live_frames(canvas)}
     board = large_board()
-    rows["open"] = timed(lambda _: session.open(board), 1)
+    rows = {"open": timed(lambda _: session.open(board), 1)}
     session.settle()
     peer = plain_qt(canvas)[0]
     for view in ("fitted", "at 100%"):
-        rows[f"live values, {view}"] = live_frames(canvas)
         key = min(
             board.components,
             key=lambda k: (
