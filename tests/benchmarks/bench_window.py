@@ -130,10 +130,19 @@ def frames_and_delay(session, seconds):
     return len(frames) / seconds, max(pings.delays)
 
 
-def rewiring(session):
+def move_a_wire(board):
+    is_direct = "data -> oja" in map(board.spell, board.wires)
+    board.disconnect("data" if is_direct else "input", "oja")
+    board.connect("input" if is_direct else "data", "oja")
+
+
+def add_a_wired_block(board):
+    board.connect("output", board.add(board.unused_key("extra"), "Axon"))
+
+
+def rewiring(session, change):
     with session.edit("Rewire") as board:
-        board.add(extra := board.unused_key("extra"), "Axon")
-        board.connect("output", extra)
+        change(board)
     session.step()
     wait_until(lambda: session.up_to_date and session.frame.sample > 0)
 
@@ -149,14 +158,16 @@ def report(window):
     rate, delay = frames_and_delay(session, 5)
     print(f"6.5 flat out, four probes: {rate:.0f} frames/s, input within {1000 * delay:.0f} ms,")
     print(f"  {session.frame.rate:,.0f} samples/s")
-    times = []
-    for _ in range(5):
-        session.pause()
-        wait(0.3)
-        began = time.perf_counter()
-        rewiring(session)
-        times.append(time.perf_counter() - began)
-    print(f"rewiring to the first new sample: {1000 * statistics.median(times):.0f} ms")
+    for change in (move_a_wire, add_a_wired_block):
+        times = []
+        for _ in range(6):
+            session.pause()
+            wait(0.3)
+            began = time.perf_counter()
+            rewiring(session, change)
+            times.append(time.perf_counter() - began)
+        median = 1000 * statistics.median(times)
+        print(f"{change.__name__}, to the first new sample: {median:.0f} ms")
     actions = {
         "the Debug tab": lambda: window.go_to(window.bench.debugger),
         "the Experiments tab": lambda: window.go_to(window.bench.experiments),

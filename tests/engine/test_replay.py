@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import hebbench
 from boards import network
+from hebbench.engine.observing import observe
 from hebbench.model.sections import Phase
 
 
@@ -182,3 +183,8 @@ def test_a_changed_data_file_is_noticed_and_the_saved_weights_are_kept(tmp_path)
     with pytest.warns(UserWarning, match="data file has changed"):
         reopened = hebbench.Simulation(hebbench.load(tmp_path / "run.breadboard"))
     assert (reopened["synapse"].weights == simulation["synapse"].weights).all()
+
+
+def test_a_question_about_a_part_that_has_gone_is_refused():
+    with pytest.raises(hebbench.BoardError, match="gone is not part"):
+        observe(hebbench.Simulation(network()).now, ["gone.input"])

@@ -100,8 +100,11 @@ class Analysis:
 
     def upstream(self, keys: Iterable[str]) -> list[str]:
         """These components and all that feeds them, in running order."""
+        keys = list(keys)
         graph: nx.DiGraph[str] = nx.DiGraph((wire.source, wire.target) for wire in self.network)
         graph.add_nodes_from(self.order)
+        if gone := [key for key in keys if key not in graph]:
+            raise BoardError(f"{gone[0]} is not part of this run.")
         found = {other for key in keys for other in (key, *nx.ancestors(graph, key))}
         return [key for key in self.order if key in found]
 
