@@ -236,11 +236,7 @@ class Session(Playback):
         least_pace = DEFAULT_PACE if is_usual_pace else None
         if fitted := "" if after.reset else self.fitter.fit(self.board, after.board, least_pace):
             self.told.emit(fitted)
-        sizes = [
-            {key: site.sizes for key, site in board.analysis().sites.items()}
-            for board in (self.board, after.board)
-        ]
-        loses = after.reset or sizes[0] != sizes[1]
+        loses = after.reset or self.board.analysis().sizes != after.board.analysis().sizes
         is_quiet = after.reset or fitted or not self.frame.reached
         if not is_quiet and changes_between(self.board, after.board) is None:
             self.told.emit("A new timeline starts from these weights. Undo brings back the old.")

@@ -85,6 +85,10 @@ class Analysis:
         lengths = [self.components[key].epoch(site) for key, site in self.sites.items()]
         return max((length for length in lengths if length), default=DEFAULT_EPOCH)
 
+    @property
+    def sizes(self) -> dict[str, Mapping[str, int]]:
+        return {key: site.sizes for key, site in self.sites.items()}
+
     def size(self, key: str, port: str) -> int | None:
         return self.sites[key].sizes.get(port) if key in self.sites else None
 

@@ -3,12 +3,13 @@
 import base64
 import html
 
-from PySide6.QtCore import QBuffer, QObject, QPointF
+from PySide6.QtCore import QObject, QPointF
 
 from hebbench.model.wires import Wire
 
 from .. import equations, typesetting
 from .. import theme as themes
+from ..png import png_bytes
 from ..session import Session
 from ..text import plain
 from .blocks import Block
@@ -27,9 +28,7 @@ def _tip(heading: str, *paragraphs: str, latex: str = "", alarm: str = "") -> st
     if alarm:
         parts.insert(1, f"<font color='{themes.current().bad}'>{html.escape(alarm)}</font>")
     if latex and typesetting.is_ready(latex) and (picture := typesetting.image(latex, 15)):
-        buffer = QBuffer()
-        picture.save(buffer, "PNG")  # type: ignore[call-overload]
-        source = f"data:image/png;base64,{base64.b64encode(buffer.data().data()).decode()}"
+        source = f"data:image/png;base64,{base64.b64encode(png_bytes(picture)).decode()}"
         size = picture.deviceIndependentSize().toSize()
         parts.append(f"<img src='{source}' width='{size.width()}' height='{size.height()}'>")
     rows = "".join(f"<tr><td>{part}</td></tr>" for part in parts if part)

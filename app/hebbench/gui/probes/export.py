@@ -18,6 +18,7 @@ from hebbench_components.sources.table import TableSource
 from hebbench_components.synapses.base import Adaptive
 
 from .. import theme
+from ..png import png_bytes
 from ..svg import portable_svg
 from .sheet import Sheet
 
@@ -41,9 +42,9 @@ def picture(drawing: Drawing, size: QSize, ratio: float = 2.0) -> QImage:
 
 def save_figure(path: Path, drawing: Drawing, size: QSize) -> None:
     """As SVG if the name ends so, or else as PNG."""
-    buffer = QBuffer()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     if path.suffix.lower() == ".svg":
+        buffer = QBuffer()
+        buffer.open(QIODevice.OpenModeFlag.WriteOnly)
         generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the older one cannot clip
         generator.setOutputDevice(buffer)
         generator.setTitle(path.stem)
@@ -54,8 +55,7 @@ def save_figure(path: Path, drawing: Drawing, size: QSize) -> None:
         _draw(generator, drawing, size)
         write_file(path, portable_svg(buffer).encode())
     else:
-        picture(drawing, size, 3.0).save(buffer, "PNG")  # type: ignore[call-overload]
-        write_file(path, bytes(buffer.data().data()))
+        write_file(path, png_bytes(picture(drawing, size, 3.0)))
 
 
 def column_names(analysis: Analysis, key: str, count: int) -> tuple[str, ...]:

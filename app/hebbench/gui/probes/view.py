@@ -283,9 +283,7 @@ class View(QObject, Generic[P]):
             raise BoardError("There is nothing to show yet. Add a source and a network.")
         if moment is None:
             raise Waiting
-        if not self.session.up_to_date and _sizes(board.analysis()) != _sizes(
-            self.subject.analysis
-        ):
+        if not self.session.up_to_date and board.analysis().sizes != self.subject.analysis.sizes:
             raise Waiting
 
     def rest(self) -> None:
@@ -322,7 +320,3 @@ class View(QObject, Generic[P]):
             return 1, size
         rows, columns = self._shapes.get(expression, (1, 1))
         return rows, columns
-
-
-def _sizes(analysis: Analysis) -> dict[str, object]:
-    return {key: site.sizes for key, site in analysis.sites.items()}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import (
     QComboBox,
@@ -19,14 +19,14 @@ from PySide6.QtWidgets import (
 )
 
 from hebbench.model.board import Breadboard
-from hebbench.model.files import write_file
 from hebbench_components.core.limits import MAX_SAMPLES
 
 from ..session import Session
 from ..tasks import Task
 from ..text import label
-from ..window.documents import EXPORT, ask_where
+from ..window.documents import ask_where
 from ..window.messages import Banners
+from .exporting import Exporting
 from .studio import Studio
 
 _FRAMES_A_SECOND = 20
@@ -94,23 +94,15 @@ class AnimationDialog(QDialog):
             self.accept()
 
 
-class Filming(QObject):
+class Filming(Exporting):
     """Draws one frame at each turn of the event loop, then writes the file on a thread."""
 
     def __init__(self, session: Session, banners: Banners, stretch: Stretch, path: Path) -> None:
-        super().__init__(banners)
-        self._session, self._banners, self._stretch, self._path = session, banners, stretch, path
-        self._samples = stretch.samples
+        super().__init__(session, banners, path, "Drawing")
+        self._stretch, self._samples = stretch, stretch.samples
         self._frames: list[Image.Image] = []
-        self._topic = f"{EXPORT} {id(self)}"
-        snapshot = session.snapshot()
-        task = Task(self, lambda task: task.result_of(snapshot))
-        banners.follow(self._topic, f"Drawing {path.name}…", task)
-        task.done.connect(self._begin)
 
     def _begin(self, board: Breadboard) -> None:
-        self._studio = Studio(board, self)
-        self._banner = self._banners.busy(self._topic, f"Drawing {self._path.name}…", self._stop)
         self._studio.when_drawn(self._samples[0], self._shoot)
 
     def _shoot(self) -> None:
@@ -121,21 +113,13 @@ class Filming(QObject):
         if len(self._frames) < len(self._samples) and not has_stopped:
             self._studio.when_drawn(self._samples[len(self._frames)], self._shoot)
             return
-        self._studio.close()
-        frames, milliseconds = (
-            self._frames,
-            round(1000 * self._stretch.seconds / len(self._samples)),
-        )
-        task = Task(self, lambda task: write_file(self._path, _gif(frames, milliseconds, task)))
-        self._banners.follow(self._topic, f"Writing {self._path.name}…", task)
-        task.done.connect(lambda _: self._session.told.emit(f"Saved {self._path.name}"))
-        task.done.connect(self.deleteLater)
-        self._frames = []
+        frames, self._frames = self._frames, []
+        milliseconds = round(1000 * self._stretch.seconds / len(self._samples))
+        self._write(lambda task: _gif(frames, milliseconds, task))
 
     def _stop(self) -> None:
-        self._studio.close()
+        super()._stop()
         self._frames = []
-        self.deleteLater()
 
 
 def _picture(studio: Studio, keys: list[str]) -> Image.Image:
@@ -166,5 +150,4 @@ def _gif(frames: list[Image.Image], milliseconds: int, task: Task) -> bytes:
     frames[0].save(
         content, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0
     )
-    task.check()
     return content.getvalue()
