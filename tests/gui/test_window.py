@@ -248,3 +248,16 @@ def test_a_change_to_the_network_says_that_the_timeline_starts_again(opened):
     with opened.session.edit("Add") as board:
         board.connect("output", board.add("more", "Axon"))
     assert "new timeline" in opened.toast.text()
+
+
+@pytest.mark.parametrize("reply", [Answer.Cancel, Answer.Yes])
+def test_an_export_asks_before_an_added_ending_replaces_a_file(
+    opened, choose_path, tmp_path, monkeypatch, reply
+):
+    earlier = tmp_path / "weights.csv"
+    earlier.write_text("mine")
+    choose_path(tmp_path / "weights")
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: reply)
+    opened.session.commands["export_weights"].trigger()
+    opened.session.settle()
+    assert (earlier.read_bytes() == b"mine") == (reply == Answer.Cancel)

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEventLoop
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hebbench.data import table_text, write_table
 from hebbench_components.core import BoardError
@@ -46,16 +46,12 @@ def ask(
     suffixes: Sequence[str],
     save: Callable[[Path], None],
 ) -> None:
-    from ..window.documents import usual_folder  # the window imports this package
+    from ..window.documents import ask_for_file, usual_folder  # it imports this package
 
     kinds = {_KINDS[suffix]: suffix for suffix in suffixes}
     start = usual_folder(session) / f"{name}{suffixes[0]}"
-    chosen, kind = QFileDialog.getSaveFileName(parent, "Export", str(start), ";;".join(kinds))
-    if not chosen:
+    if not (path := ask_for_file(parent, "Export", start, kinds)):
         return
-    path = Path(chosen)
-    if path.suffix.lower() not in suffixes:
-        path = path.with_name(path.name + kinds.get(kind, suffixes[0]))
     try:
         save(path)
     except BoardError as error:

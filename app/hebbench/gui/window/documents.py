@@ -36,11 +36,17 @@ def ask_where(parent: QWidget, session: Session, title: str, kind: str, suffix: 
     stem = session.path.stem if session.path and not session.is_lesson else session.name
     stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", stem)[:80].strip(" .") or "Untitled"
     offered = usual_folder(session) / f"{stem}{suffix}"
-    chosen, _ = QFileDialog.getSaveFileName(parent, title, str(offered), f"{kind} (*{suffix})")
-    if not chosen or chosen.lower().endswith(suffix):
+    return ask_for_file(parent, title, offered, {f"{kind} (*{suffix})": suffix})
+
+
+def ask_for_file(parent: QWidget, title: str, offered: Path, kinds: dict[str, str]) -> Path | None:
+    """`kinds` maps each of the dialog's filters to the ending that a bare name is given."""
+    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(offered), ";;".join(kinds))
+    suffixes = tuple(kinds.values())
+    if not chosen or chosen.lower().endswith(suffixes):
         return Path(chosen) if chosen else None
     # The dialog asked about replacing the name as typed, not this one.
-    path = Path(chosen + suffix)
+    path = Path(chosen + kinds.get(kind, suffixes[0]))
     if path.exists():
         buttons = QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel
         box = _question(parent, f"{path.name} already exists. Replace it?", buttons)
