@@ -27,8 +27,8 @@ from hebbench.model.board import Breadboard
 from hebbench.model.files import is_data
 from hebbench_components.core import BoardError
 
-from . import tasks, theme
-from .window import Window, preferences
+from . import preferences, tasks, theme
+from .window import Window
 
 _windows: list[Window] = []
 _YOUNG_OBJECTS = 20_000

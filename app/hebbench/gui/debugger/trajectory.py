@@ -27,6 +27,7 @@ from hebbench.experiments.worked import learned_name
 from hebbench_components.core import Floats
 
 from .. import theme
+from ..dialogs import ask_where
 from ..session import Session, Weight
 from ..tasks import Task
 from .chooser import chosen_weight, has_biases, shape_of
@@ -271,8 +272,6 @@ class Trajectory(Follower):
         self.session.told.emit(f"Copied {len(numbers):,} rows.")
 
     def _ask_and_export(self) -> None:
-        from ..window.documents import ask_where  # the window is built from this package
-
         if path := ask_where(self, self.session, "Export the Trajectory", "Table", ".csv"):
             self.export(path)
 

@@ -11,6 +11,7 @@ from hebbench.model.sections import Experiment
 from hebbench_components.core import BoardError
 
 from .. import theme
+from ..dialogs import ask_where
 from ..probes.export import save_figure
 from ..session import Session
 from ..tasks import Task
@@ -247,8 +248,6 @@ class ExperimentsPanel(QWidget):
             self.status.say(f"{runs} in {attempt.seconds:.2f} s{lost}. {self.results.view.hint}")
 
     def export(self, suffix: str) -> None:
-        from ..window.documents import ask_where  # the window is built from this package
-
         results, session = self.results, self._session
         if not results:
             return

@@ -19,11 +19,11 @@ from PySide6.QtWidgets import (
 
 from hebbench.model.examples import examples
 
+from .. import preferences
+from ..dialogs import BOARDS, usual_folder
+from ..preferences import Slide
 from ..session import Session
 from ..text import label
-from ..window import preferences
-from ..window.documents import BOARDS, usual_folder
-from ..window.preferences import Slide
 from .show import present
 from .slides import OPEN_BOARD
 

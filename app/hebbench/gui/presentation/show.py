@@ -22,6 +22,7 @@ from .. import theme
 from ..experiments import ExperimentsPanel
 from ..panels import LessonPane
 from ..panels.layouts import Words
+from ..preferences import Slide
 from ..probes import ProbeGrid
 from ..reading import with_data_read
 from ..session import Session
@@ -29,7 +30,6 @@ from ..tasks import Task
 from ..text import label
 from ..window.bench import leads_with_experiment, tabs_of
 from ..window.messages import RunBanners, Toast
-from ..window.preferences import Slide
 from ..window.transport import Transport
 from .slides import is_open_in, pages_of, path_of, planned, title_of
 

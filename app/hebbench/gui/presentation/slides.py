@@ -5,9 +5,9 @@ from pathlib import Path
 
 import hebbench_breadboards
 
+from .. import preferences
+from ..preferences import Slide
 from ..session import Session
-from ..window import preferences
-from ..window.preferences import Slide
 
 OPEN_BOARD = ""
 

@@ -21,10 +21,10 @@ from PySide6.QtWidgets import (
 from hebbench.model.board import Breadboard
 from hebbench_components.core.limits import MAX_SAMPLES
 
+from ..dialogs import ask_where
 from ..session import Session
 from ..tasks import Task
 from ..text import label
-from ..window.documents import ask_where
 from ..window.messages import Banners
 from .exporting import Exporting
 from .studio import Studio

@@ -10,10 +10,10 @@ from hebbench.experiments.claims import check
 from hebbench.model.board import Breadboard
 
 from ..canvas import diagram_svg
+from ..dialogs import ask_where
 from ..png import png_bytes
 from ..session import Session
 from ..tasks import Task
-from ..window.documents import ask_where
 from ..window.messages import Banners
 from .exporting import Exporting
 from .report_page import report_page

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication
 
 from hebbench.model.examples import examples
 
-from .. import theme
+from .. import preferences, theme
 from ..text import caption
-from . import about, preferences
+from . import about
 from .menus import CommandSearch
 
 if TYPE_CHECKING:

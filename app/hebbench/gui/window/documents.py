@@ -1,64 +1,27 @@
 """New, Open and Save, none of which holds the window or loses work."""
 
 import functools
-import re
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QStandardPaths, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from hebbench.model.board import Breadboard
 from hebbench.model.examples import is_shipped
 from hebbench.model.files import SUFFIX, load
 
+from .. import preferences
+from ..dialogs import BOARDS, ask_where, question, usual_folder
 from ..reading import with_data_read
 from ..session import Session
 from ..tasks import Task
-from . import preferences, recovery
+from . import recovery
 from .messages import Banners
 
 Then = Callable[[], object]
 EXPORT = "export"  # how the topic of an export's banner begins
-BOARDS = f"Breadboards (*{SUFFIX})"
-
-
-def usual_folder(session: Session) -> Path:
-    if session.path and not session.is_lesson:
-        return session.path.parent
-    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    folders = [path.parent for path in preferences.recent_files()[:1]] + [Path(documents)]
-    return next((folder for folder in folders if folder.is_dir()), Path.home())
-
-
-def ask_where(parent: QWidget, session: Session, title: str, kind: str, suffix: str) -> Path | None:
-    stem = session.path.stem if session.path and not session.is_lesson else session.name
-    stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", stem)[:80].strip(" .") or "Untitled"
-    offered = usual_folder(session) / f"{stem}{suffix}"
-    return ask_for_file(parent, title, offered, {f"{kind} (*{suffix})": suffix})
-
-
-def ask_for_file(parent: QWidget, title: str, offered: Path, kinds: dict[str, str]) -> Path | None:
-    """`kinds` maps each of the dialog's filters to the ending that a bare name is given."""
-    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(offered), ";;".join(kinds))
-    suffixes = tuple(kinds.values())
-    if not chosen or chosen.lower().endswith(suffixes):
-        return Path(chosen) if chosen else None
-    # The dialog asked about replacing the name as typed, not this one.
-    path = Path(chosen + kinds.get(kind, suffixes[0]))
-    if path.exists():
-        buttons = QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel
-        box = _question(parent, f"{path.name} already exists. Replace it?", buttons)
-        return path if box.exec() == QMessageBox.StandardButton.Yes else None
-    return path
-
-
-def _question(parent: QWidget, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
-    box = QMessageBox(QMessageBox.Icon.Question, "hebbench", text, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return box
 
 
 class Documents(QObject):
@@ -94,7 +57,7 @@ class Documents(QObject):
         text = "\n".join(
             ["An export is not finished, and closing now loses it.", "", *self.exports]
         )
-        box = _question(self._window, text, button.Discard | button.Cancel)
+        box = question(self._window, text, button.Discard | button.Cancel)
         box.button(button.Discard).setText("Close Anyway")
         box.button(button.Cancel).setText("Let It Finish")
         box.setDefaultButton(button.Cancel)
@@ -116,7 +79,7 @@ class Documents(QObject):
         if self._session.held_back:
             text = f"{self._session.held_back}\n\nDiscard it, with any other unsaved changes?"
             buttons, usual = button.Discard | button.Cancel, button.Cancel
-        box = _question(self._window, text, buttons)
+        box = question(self._window, text, buttons)
         box.setDefaultButton(usual)
         answers: dict[int, Then] = {
             button.Save.value: lambda: self.save(lambda: self.once_safe(then)),

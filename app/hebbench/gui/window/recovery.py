@@ -13,9 +13,9 @@ from hebbench.model.files import SUFFIX, load, write_atomically
 from hebbench.model.writing import board_to_text
 from hebbench_components.core import BoardError
 
+from ..preferences import home
 from ..session import Session
 from ..tasks import Task
-from .preferences import home
 
 _DELAY_MS = 1000
 _BLOCKS_NAMED = 4

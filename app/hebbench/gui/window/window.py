@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
 import hebbench_breadboards
 from hebbench.model.files import SUFFIX
 
+from .. import preferences
 from ..panels import Gallery, add_commands, importing
 from ..session import Session
 from ..text import caption
-from . import preferences
 from .bench import Bench
 from .commands import add_window_commands
 from .crashes import CrashDialog
