@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QPushButton
 
 import hebbench
 from boards import network
+from hebbench.gui import preferences
 from hebbench.gui.panels.lesson_source import with_lesson
+from hebbench.gui.preferences import Slide
 from hebbench.gui.presentation import Presentation
 from hebbench.gui.probes.captions import classes_of_rows
 from hebbench.gui.typesetting import markdown_html
-from hebbench.gui.window import preferences
-from hebbench.gui.window.preferences import Slide
 from hebbench.model.sections import Phase
 from hebbench_components.core import BoardError, Rows
 from probing import at, pixels, probed, shown

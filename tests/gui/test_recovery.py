@@ -9,14 +9,15 @@ from PySide6.QtTest import QTest
 
 import hebbench
 from boards import network
-from hebbench.gui.window import preferences
+from hebbench.gui import preferences
 
 # Two windows with unsaved work, or one that restores what is on offer; then it waits to be killed.
 DOOMED = """
 import sys, time
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from hebbench.gui.window import Window, preferences
+from hebbench.gui import preferences
+from hebbench.gui.window import Window
 
 application, windows = QApplication([]), []
 for place, name in enumerate(sys.argv[1:], 1):

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 import hebbench
 import hebbench_breadboards
 from boards import network
+from hebbench.gui import preferences
 from hebbench.gui.panels.lesson_editor import LessonEditor
-from hebbench.gui.window import preferences
 from hebbench.gui.window.crashes import CrashDialog
 from hebbench.gui.window.menus import CommandSearch
 

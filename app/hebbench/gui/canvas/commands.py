@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from hebbench.model.files import write_file
 from hebbench_components.core import BoardError
 
+from ..dialogs import ask_where
 from . import choices, editing
 from .editor import Editor
 from .export import diagram_svg
@@ -135,8 +136,6 @@ def _add_arranging(canvas: "Canvas", add: Callable[..., None]) -> None:
 
 
 def _export(canvas: "Canvas") -> None:
-    from ..window.documents import ask_where  # the window is built of this package
-
     session = canvas.session
     if path := ask_where(canvas, session, "Export the diagram", "SVG picture", ".svg"):
         try:

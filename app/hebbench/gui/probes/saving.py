@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from hebbench.data import table_text, write_table
 from hebbench_components.core import BoardError
 
+from ..dialogs import ask_for_file, usual_folder
 from ..session import Session
 from ..tasks import Task
 from . import export
@@ -46,8 +47,6 @@ def ask(
     suffixes: Sequence[str],
     save: Callable[[Path], None],
 ) -> None:
-    from ..window.documents import ask_for_file, usual_folder  # it imports this package
-
     kinds = {_KINDS[suffix]: suffix for suffix in suffixes}
     start = usual_folder(session) / f"{name}{suffixes[0]}"
     if not (path := ask_for_file(parent, "Export", start, kinds)):
