@@ -51,22 +51,14 @@ def place(board: Breadboard, type_name: str, position: Point) -> str:
 def clear_of_others(board: Breadboard, key: str) -> None:
     """Nudge a block to the nearest place where it covers no other."""
     placed = layout.positions(board)
-    (x, y), (width, height) = placed.pop(key), layout.size_of(board, key)
-    taken = [(*point, *layout.size_of(board, other)) for other, point in placed.items()]
-
-    def is_free(spot: Point, beside: float, above: float) -> bool:
-        return all(
-            abs(spot[0] - left) >= (width + across) / 2 + beside
-            or abs(spot[1] - top) >= (height + down) / 2 + above
-            for left, top, across, down in taken
-        )
-
-    if not is_free((x, y), 0, 0):
+    (x, y), size = placed.pop(key), layout.size_of(board, key)
+    floor = layout.Floor(board, placed)
+    if not floor.is_free((x, y), size):
         steps = range(-2 * layout.COLUMN, 2 * layout.COLUMN + 1, 2 * GRID)
         near = sorted(itertools.product(steps, steps), key=lambda step: math.hypot(*step))
-        spots = (spot for dx, dy in near if is_free(spot := (x + dx, y + dy), *_WIRE_ROOM))
-        below = layout.free_spot(board, placed, (x, y), (width, height))
-        board.positions[key] = snapped(next(spots, below), 1)
+        spots = ((x + dx, y + dy) for dx, dy in near)
+        free = next((spot for spot in spots if floor.is_free(spot, size, _WIRE_ROOM)), None)
+        board.positions[key] = snapped(free or floor.free_spot((x, y), size), 1)
 
 
 def add_wire(board: Breadboard, wire: Wire) -> None:
@@ -85,7 +77,7 @@ def place_wired(board: Breadboard, type_name: str, start: End, position: Point |
     elif position is None:
         x, y = placed[start.key]
         beside = (x + (layout.COLUMN if start.outgoing else -layout.COLUMN), y)
-        position = layout.free_spot(board, placed, beside, layout.BLOCK_SIZE)
+        position = layout.Floor(board, placed).free_spot(beside, layout.BLOCK_SIZE)
     key = place(board, type_name, snapped(position, 1))
     if other := sensible_end(board, start, key):
         add_wire(board, joining(start, other))

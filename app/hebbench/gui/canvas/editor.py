@@ -145,11 +145,11 @@ class Editor(QObject):
         placed, seen = self.diagram.positions(), self.view.visible_rect()
         if not self.lone_key:
             corner = (seen.left() + layout.COLUMN / 2, seen.top() + layout.ROW / 2)
-            return layout.free_spot(self.board, placed, snapped(corner), size)
+            return layout.Floor(self.board, placed).free_spot(snapped(corner), size)
         if size == layout.CHIP_SIZE:
             return layout.probe_spot(self.board, placed, self.lone_key)
         x, y = placed[self.lone_key]
-        return layout.free_spot(self.board, placed, (x + layout.COLUMN, y), size)
+        return layout.Floor(self.board, placed).free_spot((x + layout.COLUMN, y), size)
 
     def place(self, name: str, position: Point | None = None) -> None:
         """Add a component or a starter network."""

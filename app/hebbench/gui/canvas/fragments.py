@@ -124,5 +124,5 @@ def _shift(
         return snapped((across, max(taken_ys) + layout.ROW - min(ys)))
     ((key, (x, y)),) = own.items()
     wanted = (x + across, min(max(y, min(taken_ys)), max(taken_ys)))
-    free_x, free_y = layout.free_spot(board, placed, wanted, layout.size_of(part, key))
+    free_x, free_y = layout.Floor(board, placed).free_spot(wanted, layout.size_of(part, key))
     return free_x - x, free_y - y

@@ -195,5 +195,7 @@ def put_source(
         return key
     placed = layout.positions(board)
     key = board.add(board.unused_key("data"), source, label=name)
-    board.positions[key] = position or layout.free_spot(board, placed, (0, 0), layout.BLOCK_SIZE)
+    board.positions[key] = position or layout.Floor(board, placed).free_spot(
+        (0, 0), layout.BLOCK_SIZE
+    )
     return key
