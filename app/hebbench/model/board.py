@@ -160,13 +160,14 @@ class Breadboard:
         self.drop_dangling_changes()
         return key
 
-    def remove(self, key: str) -> None:
-        """Remove a component with its wires, and the overrides that name it."""
-        self[key]
-        del self.components[key]
-        self.labels.pop(key, None)
-        self.positions.pop(key, None)
-        self.wires = [wire for wire in self.wires if key not in (wire.source, wire.target)]
+    def remove(self, key: str, *others: str) -> None:
+        """Remove components with their wires, and the overrides that name them."""
+        gone = {each: self[each] for each in (key, *others)}
+        for each in gone:
+            del self.components[each]
+            self.labels.pop(each, None)
+            self.positions.pop(each, None)
+        self.wires = [w for w in self.wires if w.source not in gone and w.target not in gone]
         self.drop_dangling_changes()
 
     def drop_dangling_changes(self) -> None:
