@@ -1,7 +1,7 @@
 """A component on the canvas: its card or chip, its ports, and the marks that it carries."""
 
+import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -36,7 +36,7 @@ from .pictures import AREA, Picture, Shown, picture_for
 from .routing import Anchor, Box
 from .wiring import End
 
-LEGIBLE = 0.33  # below this zoom, words and pictures are left out
+LEGIBLE, PICTURED = 0.33, 0.165  # below these zooms, words and pictures are left out
 _LINE, _ADVICE_WIDTH, _SIGN_WIDTH = 14, 160, 23
 # The (pixels, lines) to try for a label, by whether it is a chip's and whether it is seen from far.
 _CAPTIONS = {
@@ -59,8 +59,7 @@ class Socket(NamedTuple):
     named: bool = False
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """All that decides how a block is drawn, so that it is redrawn only when this changes."""
 
     theme: Theme
@@ -80,15 +79,26 @@ class Look:
 class _Face(QGraphicsRectItem):
     """The live picture, apart from the card so that a frame redraws nothing else."""
 
-    def __init__(self, parent: QGraphicsItem, picture: Picture, theme: Theme) -> None:
+    def __init__(
+        self, parent: QGraphicsItem, component: Component, site: Site, theme: Theme
+    ) -> None:
         super().__init__(AREA.adjusted(-2, -2, 2, 2), parent)
-        self.picture, self.theme = picture, theme
+        self.component, self.site, self.theme = component, site, theme
         self.shown: Shown = ()
+
+    @functools.cached_property
+    def picture(self) -> Picture:
+        return picture_for(self.component, self.site)
+
+    def portray(self, component: Component, site: Site) -> None:
+        self.component, self.site = component, site
+        vars(self).pop("picture", None)
+        self.update()
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        if option.levelOfDetailFromTransform(painter.worldTransform()) >= LEGIBLE / 2:
+        if option.levelOfDetailFromTransform(painter.worldTransform()) >= PICTURED:
             self.picture.paint(painter, self.theme, self.shown)
 
 
@@ -101,10 +111,12 @@ class Block(QGraphicsRectItem):
         self.centre: Point = (0.0, 0.0)
         self.box: Box = (0, 0, 0, 0)
         self.sockets: dict[End, Socket] = {}
-        self.face = None if self.is_chip else _Face(self, picture_for(component, site), look.theme)
+        self.face = None if self.is_chip else _Face(self, component, site, look.theme)
         self.setPen(QPen(NO_PEN))
+        self.setZValue(1)
         self.move_to(self.centre)
-        self._fit_words()
+        self._fit_caption()
+        self._fit_advice()
 
     def use_cache(self) -> None:
         for item in filter(None, (self, self.face)):
@@ -118,27 +130,34 @@ class Block(QGraphicsRectItem):
     def represent(self, component: Component, site: Site) -> None:
         """Follow a change of settings or sizes."""
         if self.face and (component is not self.component or site != self.site):
-            self.face.picture = picture_for(component, site)
+            self.face.portray(component, site)
             if site.sizes != self.site.sizes or component.category == "Sources":
                 self.face.shown = ()
-            self.face.update()
         self.component, self.site = component, site
 
     def restyle(self, **changes: Any) -> None:
-        if any(getattr(self.look, name) != value for name, value in changes.items()):
-            self.look = replace(self.look, **changes)
-            self.setZValue(2 if self.look.selected or self.look.open else 1)
-            self._fit_words()
-            self.update()
+        old, new = self.look, self.look._replace(**changes)
+        if new == old:
+            return
+        self.look = new
+        self.setZValue(2 if new.selected or new.open else 1)
+        if (new.label, new.far) != (old.label, old.far):
+            self._fit_caption()
+        if new.problem != old.problem:
+            self._fit_advice()
+        if self.face and new.theme != old.theme:
+            self.face.theme = new.theme
+            self.face.update()
+        self.update()
 
     def show_values(self, moment: Moment | None) -> bool:
         """Whether that changed its picture."""
         if self.face is None:
             return False
         component, site = self._in_force(moment)
-        is_other = component is not self.face.picture.component
+        is_other = component is not self.face.component
         if is_other:
-            self.face.picture = picture_for(component, site)
+            self.face.portray(component, site)
         shown = self.face.picture.read(moment) if moment else ()
         if shown == self.face.shown and not is_other:
             return False
@@ -168,15 +187,15 @@ class Block(QGraphicsRectItem):
                 main = index == 0
                 one_sided = bool(drops) and (min(drops) > 50 or max(drops) < -50)
                 if main and not (self.is_chip and one_sided):
-                    socket = Socket(side * across, 0, (side, 0), main)
+                    x, y, heading = side * across, 0.0, (side, 0)
                 else:
                     edge = 1 if end.port == "weights" else -1
                     if drops and all(drop * edge < -50 for drop in drops):
                         edge = -edge
                     x = 0 if main else side * (32 - (index - 1) * 36)
-                    socket = Socket(x, edge * down, (0, edge), main)
+                    y, heading = edge * down, (0, edge)
                 named = not main and not (others and all(other.is_chip for other in others))
-                sockets[end] = socket._replace(wired=bool(others), named=named)
+                sockets[end] = Socket(x, y, heading, main, bool(others), named)
         if sockets != self.sockets:
             self.sockets = sockets
             self.update()
@@ -204,9 +223,8 @@ class Block(QGraphicsRectItem):
 
     # Drawing
 
-    def _fit_words(self) -> None:
+    def _fit_caption(self) -> None:
         look, room = self.look, self.card.width() - 10
-        self._advice = wrapped(look.problem, font(12), _ADVICE_WIDTH, 3)
         if self.is_chip:
             room -= 0 if look.far else _SIGN_WIDTH
         self._type, self._caption = fitted(look.label, room, _CAPTIONS[self.is_chip, look.far])
@@ -214,9 +232,9 @@ class Block(QGraphicsRectItem):
             two_lines = len(self._caption) > 1
             self.face.setScale((0.8 if two_lines else 1) * (0.88 if look.far else 1))
             self.face.setPos(0, -7.5 if two_lines else -1.5)
-            if self.face.theme != look.theme:
-                self.face.theme = look.theme
-                self.face.update()
+
+    def _fit_advice(self) -> None:
+        self._advice = wrapped(self.look.problem, font(12), _ADVICE_WIDTH, 3)
         self.setRect(self.card.adjusted(-56, -20, 56, max(20, 10 + _LINE * len(self._advice))))
 
     def extent(self) -> QRectF:

@@ -75,6 +75,8 @@ def entries() -> dict[str, Entry]:
 def matching(candidates: Iterable[AnyEntry], query: str) -> list[AnyEntry]:
     """Those that have every word of the query, the ones that have it in their names first."""
     words = query.casefold().split()
+    # Inside a name a word may stand anywhere; in prose, "oj" is not to find "projection".
+    begins = {word: re.compile(rf"(?<!\w){re.escape(word)}", re.IGNORECASE) for word in words}
 
     def distance(entry: Entry) -> int | None:
         title = entry.title.casefold()
@@ -84,10 +86,8 @@ def matching(candidates: Iterable[AnyEntry], query: str) -> list[AnyEntry]:
         prose = (f"{entry.keywords} {entry.category}", entry.help)
         total = 0
         for word in words:
-            # Inside a name it may stand anywhere; in prose, "oj" is not to find "projection".
-            starts = re.compile(rf"(?<!\w){re.escape(word)}", re.IGNORECASE).search
             places = [n for n, name in enumerate(names, 1) if word in name]
-            places += [n for n, text in enumerate(prose, 3) if starts(text)]
+            places += [n for n, text in enumerate(prose, 3) if begins[word].search(text)]
             if not places:
                 return None
             total += 0 if title.startswith(word) else places[0]

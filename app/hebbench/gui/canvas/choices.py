@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from hebbench.model.board import Breadboard
 from hebbench.model.layout import Point
 from hebbench.model.wires import Wire
 from hebbench_components.core import Probe
@@ -55,7 +56,7 @@ def for_selection(editor: Editor, place: Callable[[str], object]) -> list[Choice
         elif wire and _is_probe(entry):
             start = ends_of(wire)[0]
         step_size = End(key, "step_size", False)
-        if key and entry.category == "Controls" and step_size in ports_of(board, key):
+        if key and entry.category == "Controls" and step_size in ports_of(board.analysis(), key):
             start = step_size
         if kind and start and fits(board, start, kind):
             word = "on" if _is_probe(entry) else "after" if start.outgoing else "into"
@@ -103,9 +104,9 @@ def to_become(editor: Editor) -> list[Choice]:
     ]
 
 
-def _of_wire(editor: Editor, wire: Wire, act: Callable[[], object]) -> Choice:
-    board = editor.board
-    other = wire.target if wire.source == editor.keys[0] else wire.source
+def _of_wire(board: Breadboard, key: str, wire: Wire, act: Callable[[], object]) -> Choice:
+    """It is pictured by the block at the other end from `key`."""
+    other = wire.target if wire.source == key else wire.source
     title = " → ".join(spelled(board, end) for end in ends_of(wire))
     return Choice(board[other].type_name, title, keywords=board.spell(wire), act=act)
 
@@ -113,24 +114,25 @@ def _of_wire(editor: Editor, wire: Wire, act: Callable[[], object]) -> Choice:
 def to_wire(editor: Editor) -> list[Choice]:
     """New wires for the selected block, or between the two selected. Near and usual ones lead."""
     board, placed, (key, *others) = editor.board, editor.diagram.positions(), editor.keys
-    ranked = []
+    analysis, probing, ranked = board.analysis(), board.probes, []
     for other in others or [each for each in board.components if each != key]:
-        theirs = ports_of(board, other)
-        for start in ports_of(board, key):
-            usual = sensible_end(board, start, other)
+        theirs = ports_of(analysis, other)
+        for start in ports_of(analysis, key):
+            usual = sensible_end(analysis, start, other)
             for end in (end for end in theirs if end.outgoing != start.outgoing):
                 wire = joining(start, end)
                 lends = wire.source_port == "weights"
-                suits = lends == (wire.target_port == "weights") or wire.target in board.probes
+                suits = lends == (wire.target_port == "weights") or wire.target in probing
                 if suits and wire not in editor.diagram.links:
                     rank = (end != usual, not start.outgoing, math.dist(placed[key], placed[other]))
                     ranked.append((rank, wire))
-    return [_of_wire(editor, wire, partial(editor.join, wire)) for _, wire in sorted(ranked)]
+    return [_of_wire(board, key, wire, partial(editor.join, wire)) for _, wire in sorted(ranked)]
 
 
 def wires_of(editor: Editor) -> list[Choice]:
+    board, key = editor.board, editor.lone_key
     return [
-        _of_wire(editor, wire, partial(editor.select, wires=[wire]))
-        for wire in editor.board.wires
-        if editor.lone_key in (wire.source, wire.target)
+        _of_wire(board, key, wire, partial(editor.select, wires=[wire]))
+        for wire in board.wires
+        if key in (wire.source, wire.target)
     ]

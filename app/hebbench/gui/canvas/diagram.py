@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from typing import Any
 
 from PySide6.QtCore import QObject, QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
@@ -47,9 +48,9 @@ class Diagram(QGraphicsScene):
         self._show_blocks(placed)
         self._show_links()
         self._show_notes()
-        self._ports = {key: ports_of(board, key) for key in self.blocks}
-        kinds = [type(component) for component in board.components.values()]
-        geometry = (placed, list(board.wires), self._ports, kinds)
+        analysis = board.analysis()
+        self._ports = {key: ports_of(analysis, key) for key in self.blocks}
+        geometry = (placed, list(board.wires), self._ports)
         if geometry != self._routed:
             self._peers = defaultdict(list)
             for start, end in map(ends_of, board.wires):
@@ -178,29 +179,29 @@ class Diagram(QGraphicsScene):
         for key, block in list(self.blocks.items()):
             if key not in board or board[key].type_name != block.component.type_name:
                 self.removeItem(self.blocks.pop(key))
-                self._routed = None
         problems = {problem.key: problem.text for problem in reversed(analysis.problems)}
+        colours = {key: self.theme.colour(index) for index, key in enumerate(board.probes)}
         for key, component in board.components.items():
-            site = analysis.sites.get(key, Site(key))
-            if key not in self.blocks:
-                self.blocks[key] = Block(key, component, site, Look(self.theme, far=self._far))
-                self.addItem(self.blocks[key])
+            site = analysis.sites.get(key) or Site(key)
+            watched = analysis.incoming.get((key, "input"), ()) if key in colours else ()
+            look: dict[str, Any] = {
+                "theme": self.theme,
+                "label": board.label(key),
+                "problem": problems.get(key, ""),
+                "colour": colours.get(key, ""),
+                "watching": ", ".join(wire.signal.removesuffix(".output") for wire in watched),
+            }
+            if block := self.blocks.get(key):
+                block.represent(component, site)
+                block.restyle(**look)
+            else:
+                block = self.blocks[key] = Block(key, component, site, Look(far=self._far, **look))
+                self.addItem(block)
+                self._routed = None
                 if self._cached:
-                    self.blocks[key].use_cache()
-            block = self.blocks[key]
-            block.represent(component, site)
+                    block.use_cache()
             if block.centre != placed[key]:
                 block.move_to(placed[key])
-            block.restyle(theme=self.theme, label=board.label(key), problem=problems.get(key, ""))
-            if block.is_chip:
-                wires = analysis.incoming.get((key, "input"), ())
-                watching = ", ".join(wire.signal.removesuffix(".output") for wire in wires)
-                block.restyle(colour=self._probe_colour(key), watching=watching)
-
-    def _probe_colour(self, key: str) -> str:
-        # An export has the light theme's colours whichever theme the window has.
-        on_screen = themes.probe_colour(self.board, key)
-        return self.theme.colour(themes.current().series.index(on_screen))
 
     def _show_links(self) -> None:
         analysis = self.board.analysis()
@@ -245,7 +246,7 @@ class Diagram(QGraphicsScene):
         touched = {key for wire in wires for key in (wire.source, wire.target)}
         for key in touched if spare else touched.union(keys):
             self.blocks[key].arrange(self._ports[key], self._peers)
-        router = Router({key: block.box for key, block in self.blocks.items()})
+        router = Router([block.box for block in self.blocks.values()])
         # Main wires have the first choice of tracks, and probes the last.
         for wire in sorted(
             wires, key=lambda w: (self.blocks[w.target].is_chip, w.target_port != "input")

@@ -79,7 +79,7 @@ def place_wired(board: Breadboard, type_name: str, start: End, position: Point |
         beside = (x + (layout.COLUMN if start.outgoing else -layout.COLUMN), y)
         position = layout.Floor(board, placed).free_spot(beside, layout.BLOCK_SIZE)
     key = place(board, type_name, snapped(position, 1))
-    if other := sensible_end(board, start, key):
+    if other := sensible_end(board.analysis(), start, key):
         add_wire(board, joining(start, other))
     return key
 
@@ -97,12 +97,12 @@ def move(board: Breadboard, keys: Iterable[str], notes: Collection[int], shift: 
 
 
 def remove(
-    board: Breadboard, keys: Iterable[str], wires: Collection[Wire], notes: Collection[int]
+    board: Breadboard, keys: Collection[str], wires: Collection[Wire], notes: Collection[int]
 ) -> None:
     board.wires = [wire for wire in board.wires if wire not in wires]
     board.notes = tuple(note for index, note in enumerate(board.notes) if index not in notes)
-    for key in keys:
-        board.remove(key)
+    if keys:
+        board.remove(*keys)
 
 
 def rename(board: Breadboard, key: str, label: str) -> None:

@@ -102,7 +102,7 @@ class Band(Gesture):
 
     def clear(self) -> None:
         super().clear()
-        self.diagram.show_selected(self.editor.keys, self.editor.wires, self.editor.notes)
+        self.diagram.show_selected(set(self.editor.keys), self.editor.wires, self.editor.notes)
 
     def finish(self) -> None:
         self.editor.select(self._keys, self.editor.wires, self._notes)
@@ -208,7 +208,8 @@ class Wiring(Gesture):
         diagram.show_open({start.key, over.key} if over else {start.key})
         end = diagram.port_at(point, reach)
         if over and (end is None or end.outgoing == start.outgoing):
-            end = sensible_end(self.board, start, over.key) if over.key != start.key else None
+            analysis = self.board.analysis()
+            end = sensible_end(analysis, start, over.key) if over.key != start.key else None
         wire = joining(start, end) if end else None
         if wire != self._wire:
             self._wire, self._refusal = wire, wire and self.board.refusal(wire)

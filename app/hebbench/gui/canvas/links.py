@@ -3,12 +3,12 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import (
+    QAbstractGraphicsShapeItem,
     QGraphicsPathItem,
     QGraphicsPolygonItem,
     QGraphicsRectItem,
@@ -24,11 +24,13 @@ from ..theme import Theme
 from .drawing import NO_PEN, faded, font, pen, plate, width_of, write
 from .routing import distance_to
 
+Part = TypeVar("Part", bound=QAbstractGraphicsShapeItem)
+
 _ERROR_DROP = 10
+_READOUT_REACH = 140  # no readout lies further than this from its wire
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     theme: Theme
     size: int | None = None
     is_trunk: bool = True
@@ -46,8 +48,8 @@ def _rounded(points: list[Point], radius: float = 10) -> QPainterPath:
     for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
         back, on = QLineF(corner, before), QLineF(corner, after)
         cut = min(radius, back.length() / 2, on.length() / 2)
-        path.lineTo(back.pointAt(cut / back.length()))
-        path.quadTo(corner, on.pointAt(cut / on.length()))
+        path.lineTo(back.pointAt(cut / (back.length() or 1)))
+        path.quadTo(corner, on.pointAt(cut / (on.length() or 1)))
     path.lineTo(corners[-1])
     return path
 
@@ -67,17 +69,24 @@ class Link(QGraphicsPathItem):
         self.wire, self.style = wire, style
         self.points: list[Point] = []
         self.error_points: list[Point] = []
-        self._head = QGraphicsPolygonItem(self)
-        self._width = QGraphicsSimpleTextItem(self)
-        self.error_line = QGraphicsPathItem(self)
-        self._error_head = QGraphicsPolygonItem(self)
-        for head in (self._head, self._error_head):
-            head.setPen(QPen(NO_PEN))
+        self._thickness = 0.0
+        self._parts: dict[str, QAbstractGraphicsShapeItem] = {}
+
+    def _part(self, name: str, kind: type[Part], wanted: object) -> Part | None:
+        """Few wires need all of their parts, so each exists only while it is wanted."""
+        if not wanted:
+            if name in self._parts:
+                self.scene().removeItem(self._parts.pop(name))
+            return None
+        if name not in self._parts:
+            self._parts[name] = kind(self)
+            self._parts[name].setPen(QPen(NO_PEN))
+        return cast(Part, self._parts[name])
 
     def restyle(self, **changes: Any) -> None:
-        if any(getattr(self.style, name) != value for name, value in changes.items()):
-            self.style = replace(self.style, **changes)
-            self._draw()
+        old, self.style = self.style, self.style._replace(**changes)
+        if self.points and self.style != old:
+            self._write_width() if changes.keys() == {"far"} else self._draw()
 
     def follow(self, points: list[Point]) -> None:
         if points != self.points:
@@ -86,7 +95,7 @@ class Link(QGraphicsPathItem):
 
     @property
     def width_label(self) -> str:
-        return self._width.text()
+        return f"{self.style.size:,}" if self.style.size and self.style.is_trunk else ""
 
     def distance_to(self, point: Point) -> float:
         paths = filter(None, (self.points, self.error_points))
@@ -97,11 +106,14 @@ class Link(QGraphicsPathItem):
         (x0, y0), (x1, y1) = max(itertools.pairwise(self.points), key=lambda ends: math.dist(*ends))
         return (x0 + x1) / 2, (y0 + y1) / 2
 
+    @property
+    def _mark(self) -> str:
+        """The colour that singles it out, if any does."""
+        style, theme = self.style, self.style.theme
+        return style.glow or (theme.accent if style.selected else theme.bad * style.faulty)
+
     def _draw(self) -> None:
-        if not self.points:
-            return
-        style, theme, points = self.style, self.style.theme, self.points
-        marked = style.glow or (theme.accent if style.selected else theme.bad * style.faulty)
+        style, theme, points, marked = self.style, self.style.theme, self.points, self._mark
         line = Qt.PenStyle.SolidLine
         if style.probe_colour:
             colour, thickness = faded(style.probe_colour, 0.55), 1.1
@@ -116,37 +128,40 @@ class Link(QGraphicsPathItem):
         stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
         self.setPen(stroke)
         self.setZValue(-1 if style.probe_colour else 0)
-        head = _arrowhead(points[-2], points[-1], 3, 6.5 + thickness)
-        self._head.setPolygon(QPolygonF() if style.probe_colour else head)
-        self._head.setBrush(colour)
         self.setPath(_rounded(points))
-
-        self._width.setFont(font(15 if style.far else 12))
-        self._width.setText(f"{style.size:,}" if style.size and style.is_trunk else "")
-        self._width.setBrush(QColor(marked or theme.muted))
-        (x, y), label = self.middle(), self._width.boundingRect()
-        upright = any(a[0] == b[0] == x for a, b in itertools.pairwise(points))
-        if upright:
-            self._width.setPos(x + 5, y - label.height() / 2)
-        else:
-            self._width.setPos(x - label.width() / 2 - 1, y - label.height() - thickness / 2 - 1)
+        if head := self._part("head", QGraphicsPolygonItem, not style.probe_colour):
+            head.setPolygon(_arrowhead(points[-2], points[-1], 3, 6.5 + thickness))
+            head.setBrush(colour)
+        self._thickness = thickness
+        self._write_width()
         self._draw_errors()
 
+    def _write_width(self) -> None:
+        if label := self._part("width", QGraphicsSimpleTextItem, self.width_label):
+            label.setFont(font(15 if self.style.far else 12))
+            label.setText(self.width_label)
+            label.setBrush(QColor(self._mark or self.style.theme.muted))
+            (x, y), box = self.middle(), label.boundingRect()
+            if any(a[0] == b[0] == x for a, b in itertools.pairwise(self.points)):
+                label.setPos(x + 5, y - box.height() / 2)
+            else:
+                label.setPos(x - box.width() / 2 - 1, y - box.height() - self._thickness / 2 - 1)
+
     def _draw_errors(self) -> None:
-        for item in (self.error_line, self._error_head):
-            item.setVisible(self.style.carries_errors)
+        line = self._part("errors", QGraphicsPathItem, self.style.carries_errors)
+        head = self._part("errors' head", QGraphicsPolygonItem, self.style.carries_errors)
         self.error_points = []
-        if self.style.carries_errors:
+        if line and head:
             colour, last = self.style.theme.negative, len(self.points) - 1
             back = [
                 (x + (0 if index in (0, last) else 6), y + _ERROR_DROP)
                 for index, (x, y) in enumerate(self.points)
             ]
             back = self.error_points = [point for point, _ in itertools.groupby(back)]
-            self.error_line.setPath(_rounded(back))
-            self.error_line.setPen(pen(colour, 1.4, Qt.PenStyle.DashLine))
-            self._error_head.setPolygon(_arrowhead(back[min(1, len(back) - 1)], back[0], 1, 8))
-            self._error_head.setBrush(QColor(colour))
+            line.setPath(_rounded(back))
+            line.setPen(pen(colour, 1.4, Qt.PenStyle.DashLine))
+            head.setPolygon(_arrowhead(back[min(1, len(back) - 1)], back[0], 1, 8))
+            head.setBrush(QColor(colour))
 
 
 class _Place(NamedTuple):
@@ -161,12 +176,11 @@ def _places(lines: list[str], link: Link, backward: bool) -> Iterator[_Place]:
     forms = [["  ".join(lines)], lines] if len(link.points) > 2 else [lines]
     straights = sorted(itertools.pairwise(link.points), key=lambda ends: -math.dist(*ends))
     for pixels, ((x0, y0), (x1, y1)) in itertools.product((12, 11, 10), straights):
-        for form, share in itertools.product(forms, (0.5, 0.3, 0.7, 0.1, 0.9)):
+        sizes = [(max(width_of(t, font(pixels)) for t in f) + 6, 14 * len(f) + 4) for f in forms]
+        for (form, (width, height)), share in itertools.product(
+            zip(forms, sizes, strict=True), (0.5, 0.3, 0.7, 0.1, 0.9)
+        ):
             x, y = x0 + share * (x1 - x0), y0 + share * (y1 - y0)
-            width, height = (
-                max(width_of(line, font(pixels)) for line in form) + 6,
-                14 * len(form) + 4,
-            )
             drops = (_ERROR_DROP + 5,) if backward else (-height - 4, -height / 2)
             for drop in drops if len(link.points) == 2 else drops[::-1]:
                 yield _Place(form, pixels, QRectF(x - width / 2, y + drop, width, height))
@@ -178,13 +192,18 @@ class Readout(QGraphicsRectItem):
     def __init__(
         self, lines: list[str], link: Link, backward: bool, taken: Sequence[QRectF]
     ) -> None:
-        def hidden(place: _Place) -> float:
-            overlaps = (place.box.intersected(box) for box in taken)
-            return sum(box.width() * box.height() for box in overlaps)
-
+        around = link.sceneBoundingRect().marginsAdded(QMarginsF(1, 1, 1, 1) * _READOUT_REACH)
+        near = list(filter(around.intersects, taken))
+        least = math.inf
+        for place in _places(lines, link, backward):
+            overlaps = map(place.box.intersected, filter(place.box.intersects, near))
+            if (hidden := sum(box.width() * box.height() for box in overlaps)) < least:
+                best, least = place, hidden
+            if not least:
+                break
         theme = link.style.theme
         colour = theme.negative if backward else theme.text
-        lines, self._pixels, box = min(_places(lines, link, backward), key=hidden)
+        lines, self._pixels, box = best
         super().__init__(box)
         self.lines, self._colour, self._theme = lines, colour, theme
         self.setZValue(5)

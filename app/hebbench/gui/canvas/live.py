@@ -3,7 +3,7 @@
 import time
 from collections import deque
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, QRectF, QTimer
 from PySide6.QtWidgets import QGraphicsView
 
 from hebbench.model.board import Breadboard
@@ -11,12 +11,12 @@ from hebbench.model.wires import Wire
 from hebbench_components.core import BoardError, Diverged, Stage
 
 from ..session import Session
-from .blocks import Block
+from .blocks import LEGIBLE, PICTURED, Block
 from .diagram import Diagram
 from .links import Readout
 
 # What one frame may spend. A larger board takes its turns over several frames.
-_READING_SECONDS, _MOST_REDRAWN = 0.0005, 3
+_READING_SECONDS, _MOST_REDRAWN = 0.001, 4
 _MOST_VALUES = 3
 _SOON_MS = 25
 _RUNNING_SECONDS = 0.08  # between pictures during a run: faster, they would only flicker
@@ -33,6 +33,8 @@ class LiveValues(QObject):
         self.readouts: list[Readout] = []
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._show_values)
+        self._moved = QTimer(self, singleShot=True, interval=_SOON_MS)
+        self._moved.timeout.connect(self._show_spotlight)
         session.frame_changed.connect(self._show_frame)
         session.spotlight_changed.connect(self._show_spotlight)
         view.installEventFilter(self)
@@ -50,7 +52,12 @@ class LiveValues(QObject):
     def catch_up(self) -> None:
         """Blocks out of view are left behind: call this when others may have come into it."""
         if not self._later.isActive():
-            self._later.start(max(_SOON_MS, round(1000 * (self._due - time.perf_counter()))))
+            self._later.start(_SOON_MS)
+        if self._lit and not self._moved.isActive():
+            self._moved.start()
+
+    def _seen(self) -> QRectF:
+        return self._view.mapToScene(self._view.viewport().rect()).boundingRect()
 
     def _show_frame(self) -> None:
         if self._view.isVisible():
@@ -58,16 +65,18 @@ class LiveValues(QObject):
             self._show_marks()
             if not self._session.frame.running or time.perf_counter() >= self._due:
                 self._show_values()
-            else:
-                self.catch_up()
+            elif not self._later.isActive():
+                # Usually a later frame comes first, and then the window is painted once for both.
+                self._later.start(round(2000 * _RUNNING_SECONDS))
             if self._session.spotlight or self._lit:
                 self._show_spotlight()
 
     def _show_values(self) -> None:
-        frame, view = self._session.frame, self._view
-        seen = view.mapToScene(view.viewport().rect()).boundingRect()
+        if self._view.transform().m11() < PICTURED:
+            return
+        frame, seen = self._session.frame, self._seen()
         left, top, right, bottom = seen.left(), seen.top(), seen.right(), seen.bottom()
-        allowance = 2 if frame.running else 20
+        allowance = 2 if frame.running else 10
         self._due = time.perf_counter() + _RUNNING_SECONDS
         deadline = time.perf_counter() + allowance * _READING_SECONDS
         redraws = allowance * _MOST_REDRAWN
@@ -94,7 +103,8 @@ class LiveValues(QObject):
         for key, block in self._diagram.blocks.items():
             has_diverged = frame.diverged is not None and frame.diverged.component == key
             frozen = bool(getattr(in_force.components.get(key), "frozen", False))
-            block.restyle(diverged="Diverged" * has_diverged, frozen=frozen)
+            if (has_diverged, frozen) != (bool(block.look.diverged), block.look.frozen):
+                block.restyle(diverged="Diverged" * has_diverged, frozen=frozen)
 
     def _show_spotlight(self) -> None:
         diagram, spotlight = self._diagram, self._session.spotlight
@@ -109,18 +119,25 @@ class LiveValues(QObject):
         theme, analysis = diagram.theme, diagram.board.analysis()
         colours = {Stage.FORWARD: theme.accent, Stage.BACKWARD: theme.negative}
         diagram.blocks[spotlight.key].restyle(lit=colours.get(spotlight.stage, theme.good))
+        if self._view.transform().m11() < LEGIBLE:
+            return
+        cards = (block.card.translated(block.pos()) for block in diagram.blocks.values())
+        taken = list(filter(self._seen().intersects, cards))
         place = {key: index for index, key in enumerate(analysis.order)}
         now = place.get(spotlight.key, len(place))
         for wire in analysis.network:
             reached = spotlight.stage != Stage.FORWARD or place[wire.source] <= now
             if reached and wire.source_port != "weights":
-                self._read_out(wire, wire.signal, backward=False)
+                self._read_out(wire, wire.signal, taken, backward=False)
         for wire in analysis.error_path if spotlight.stage != Stage.FORWARD else ():
             if spotlight.stage != Stage.BACKWARD or place[wire.target] >= now:
-                self._read_out(wire, f"{wire.source}.error", backward=True)
+                self._read_out(wire, f"{wire.source}.error", taken, backward=True)
 
-    def _read_out(self, wire: Wire, signal: str, *, backward: bool) -> None:
-        moment = self._session.frame.moment
+    def _read_out(self, wire: Wire, signal: str, taken: list[QRectF], *, backward: bool) -> None:
+        """It keeps clear of what is `taken`, and adds its own place to that."""
+        moment, link = self._session.frame.moment, self._diagram.links[wire]
+        if not self._seen().intersects(link.sceneBoundingRect()):
+            return
         try:
             values = moment.read(signal).ravel() if moment else None
         except BoardError:
@@ -132,8 +149,7 @@ class LiveValues(QObject):
         lines += ["…"] * (shown.size < values.size)
         if wire.target_port == "step_size":
             lines = [f"×{line}" for line in lines]
-        taken = [block.card.translated(block.pos()) for block in self._diagram.blocks.values()]
-        taken += [other.rect() for other in self.readouts]
-        readout = Readout(lines, self._diagram.links[wire], backward, taken)
+        readout = Readout(lines, link, backward, taken)
+        taken.append(readout.rect())
         self._diagram.addItem(readout)
         self.readouts.append(readout)

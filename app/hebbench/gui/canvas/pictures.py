@@ -41,10 +41,15 @@ _SIGNS = {
 Shown = tuple[float, ...]  # a few rounded numbers: the picture is redrawn when they change
 
 
+def _finite(values: Floats) -> Floats:
+    """With room to subtract. On a few values, this is many times quicker than `nan_to_num`."""
+    return np.where(np.isnan(values), 0.0, np.minimum(np.maximum(values, -1e300), 1e300))
+
+
 def _levels(values: Floats, least: float = 1e-300) -> Floats:
     """Between -1 and 1, whatever the values: they may be huge, tiny or not numbers at all."""
-    finite = np.nan_to_num(values)
-    return np.round(finite / max(float(np.abs(finite).max(initial=0)), least) * 16) / 16
+    finite = _finite(values)
+    return np.rint(finite / float(abs(finite).max(initial=least)) * 16) / 16
 
 
 def _some(count: int, most: int) -> slice:
@@ -199,14 +204,14 @@ class Dots(Picture):
     def __init__(self, component: Component, site: Site, points: Floats) -> None:
         super().__init__(component, site)
         with np.errstate(all="ignore"):
-            points = np.clip(np.nan_to_num(points), -1e300, 1e300)
+            points = _finite(points)
             low, high = points.min(axis=0), points.max(axis=0)
             self._middle = (low + high) / 2
             self._unit = max(*((high - low) / (84, 44)), 1e-300)
             self._dots = _polygon(*self._placed(points).T)
 
     def _placed(self, points: Floats) -> Floats:
-        spots = np.nan_to_num((points - self._middle) / self._unit) * (1, -1)
+        spots = _finite((points - self._middle) / self._unit) * (1, -1)
         return np.asarray(np.clip(spots, (-42, -22), (42, 22)))
 
     def reduce(self, values: Floats, started: bool) -> Floats:
@@ -229,13 +234,13 @@ class Trace(Picture):
 
     def __init__(self, component: Component, site: Site, values: Floats) -> None:
         super().__init__(component, site)
-        values = np.clip(np.nan_to_num(values), -1e300, 1e300)
+        values = _finite(values)
         self._middle = (values.max() + values.min()) / 2
         self._half = max(np.ptp(values) / 2, 1e-300)
         self._curve = _graph((values - self._middle) / self._half, self._BOX)
 
     def reduce(self, values: Floats, started: bool) -> Floats:
-        level = np.clip(np.nan_to_num((values[:1] - self._middle) / self._half), -1, 1)
+        level = np.clip(_finite((values[:1] - self._middle) / self._half), -1, 1)
         return np.round(level * -self._BOX.height() / 2) if started else values[:0]
 
     def paint(self, painter: QPainter, theme: Theme, shown: Shown) -> None:

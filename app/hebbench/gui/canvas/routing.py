@@ -1,21 +1,26 @@
 """Square paths for wires, around blocks and off each other's tracks."""
 
+import bisect
 import functools
 import itertools
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from hebbench.model.layout import BLOCK_SIZE, COLUMN, Point
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 Track = tuple[int, int]  # the axis that a segment runs along, and its place on the other
+Segment = tuple[int, float, float, float]  # the same, and where it starts and ends
 
 _STUB = 19  # a wire leaves its port straight for this long
 _LANE = BLOCK_SIZE[1] / 2 + _STUB
+_BERTH = _STUB - 5  # a wire that passes a block nearer than this grazes it
+_BAND = 60  # the width of the strips in which blocks are looked up
+_MOST_REMEMBERED = 24  # segments on one track
 # Costs, as lengths of wire: for each time, and for each unit of length.
-_BEND, _GRAZING, _REVERSAL, _CROSSING = 20, 100, 300, 8000
+_BEND, _GRAZING, _REVERSAL, _CROSSING = 20, 200, 300, 16000
 _SHARING, _STRAYING = 4, 0.15
 
 
@@ -30,72 +35,113 @@ class Anchor(NamedTuple):
         stub = _STUB - 4 if self.heading == (1, 0) else _STUB
         return self.point[0] + stub * self.heading[0], self.point[1] + stub * self.heading[1]
 
+    def seen_from(self, x: float, y: float) -> "Anchor":
+        point, heading, centre = self
+        return Anchor((point[0] - x, point[1] - y), heading, (centre[0] - x, centre[1] - y))
+
+
+class _Obstacles:
+    """The blocks as wires along one axis meet them. A wire is counted against them by bisection,
+    so one that passes a thousand costs no more than one that passes two.
+    """
+
+    def __init__(self, boxes: Iterable[Box], axis: int) -> None:
+        # Blocks that are in line have the same two sides; each such line has its starts and ends.
+        lines: dict[Point, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+        for box in boxes:
+            starts, ends = lines[box[1 - axis], box[3 - axis]]
+            starts.append(box[axis])
+            ends.append(box[2 + axis])
+        self._bands = defaultdict(list)
+        for (near, far), (starts, ends) in lines.items():
+            line = (near, far, sorted(starts), sorted(ends))
+            for band in range(int((near - _BERTH) // _BAND), int((far + _BERTH) // _BAND) + 1):
+                self._bands[band].append(line)
+
+    def met(self, place: float, low: float, high: float, margin: float) -> int:
+        count = 0
+        for near, far, starts, ends in self._bands.get(int(place // _BAND), ()):
+            if near - margin < place < far + margin:
+                count += bisect.bisect_left(starts, high + margin)
+                count -= bisect.bisect_right(ends, low - margin)
+        return count
+
 
 class Router:
     """Remembers the wires that it has laid, so that later ones keep off them."""
 
-    def __init__(self, boxes: Mapping[str, Box]) -> None:
-        self._boxes: dict[int, list[Box]] = defaultdict(list)  # by the columns that they touch
-        for box in boxes.values():
-            for column in range(int(box[0] // COLUMN), int(box[2] // COLUMN) + 1):
-                self._boxes[column].append(box)
-        self._tracks: dict[Track, list[tuple[float, float, str]]] = defaultdict(list)
+    def __init__(self, boxes: Collection[Box]) -> None:
+        self._obstacles = (_Obstacles(boxes, 0), _Obstacles(boxes, 1))
+        self._tracks: dict[Track, deque[tuple[float, float, str]]]
+        self._tracks = defaultdict(lambda: deque(maxlen=_MOST_REMEMBERED))
 
     def route(self, start: Anchor, end: Anchor, signal: str) -> list[Point]:
         best, least = [start.point, end.point], math.inf
         facing = start.heading == (1, 0) and end.heading == (-1, 0)
         level = start.point[1] == end.point[1] and start.point[0] < end.point[0]
-        if not (facing and level) or self._crossings(best):
-            for cost, path in _ranked(start, end):
+        if not (facing and level) or self._crossings(_segments(best)):
+            x, y = start.point
+            for cost, way in _ranked(start.seen_from(x, y), end.seen_from(x, y)):
                 if cost >= least:
                     break
+                path = [(x + across, y + down) for across, down in way]
+                segments = _segments(path)
                 # Most paths are out of the running before their dearer costs are worked out.
-                cost += _CROSSING * self._crossings(path)
+                cost += _CROSSING * self._crossings(segments)
                 if cost < least:
-                    cost += _GRAZING * self._crossings(path[1:-1], _STUB - 5)
+                    cost += _GRAZING * self._crossings(segments[1:-1], _BERTH)
                 if cost < least:
-                    cost += self._company(path, signal)
+                    cost += self._company(segments, signal, least - cost)
                 if cost < least:
-                    best, least = path.copy(), cost
-        for track, low, high in _segments(best):
-            self._tracks[track].append((low, high, signal))
+                    best, least = path, cost
+        for axis, place, low, high in _segments(best):
+            self._lay(self._tracks[axis, int(place // 3)], low, high, signal)
         return best
 
-    def _crossings(self, path: list[Point], margin: float = 0) -> int:
+    @staticmethod
+    def _lay(track: deque[tuple[float, float, str]], low: float, high: float, signal: str) -> None:
+        """A signal's branches that overlap are one stretch."""
+        if track and track[-1][2] == signal and low <= track[-1][1] and high >= track[-1][0]:
+            known_low, known_high, _ = track.pop()
+            low, high = min(low, known_low), max(high, known_high)
+        track.append((low, high, signal))
+
+    def _crossings(self, segments: list[Segment], margin: float = 0) -> int:
         count = 0
-        for (x0, y0), (x1, y1) in itertools.pairwise(path):
-            left, right = min(x0, x1) - margin, max(x0, x1) + margin
-            top, bottom = min(y0, y1) - margin, max(y0, y1) + margin
-            for column in range(int(left // COLUMN), int(right // COLUMN) + 1):
-                for box in self._boxes.get(column, ()):
-                    count += left < box[2] and right > box[0] and top < box[3] and bottom > box[1]
+        for axis, place, low, high in segments:
+            count += self._obstacles[axis].met(place, low, high, margin)
         return count
 
-    def _company(self, path: list[Point], signal: str) -> float:
+    def _company(self, segments: list[Segment], signal: str, enough: float) -> float:
         """The cost of running along other signals' wires, and of straying from its own."""
         cost = 0.0
-        for (axis, place), low, high in _segments(path):
-            bundled = 0.0
-            for near in (place - 1, place, place + 1):
+        for axis, place, low, high in segments:
+            bundled, own = 0.0, int(place // 3)
+            for near in (own - 1, own, own + 1):
                 for other_low, other_high, other in self._tracks.get((axis, near), ()):
-                    overlap = max(0.0, min(high, other_high) - max(low, other_low))
-                    if other != signal:
-                        cost += _SHARING * overlap
-                    elif near == place:
-                        bundled = max(bundled, overlap)
+                    if other_low < high and low < other_high:
+                        overlap = min(high, other_high) - max(low, other_low)
+                        if other != signal:
+                            cost += _SHARING * overlap
+                            if cost >= enough:
+                                return cost
+                        elif near == own:
+                            bundled = max(bundled, overlap)
             cost += _STRAYING * (high - low - bundled)
         return cost
 
 
-def _segments(path: list[Point]) -> Iterator[tuple[Track, float, float]]:
-    for a, b in itertools.pairwise(path):
-        axis = 0 if a[1] == b[1] else 1
-        yield (axis, int(a[1 - axis] // 3)), min(a[axis], b[axis]), max(a[axis], b[axis])
+def _segments(path: list[Point]) -> list[Segment]:
+    segments = []
+    for (x0, y0), (x1, y1) in itertools.pairwise(path):
+        axis, place, a, b = (0, y0, x0, x1) if y0 == y1 else (1, x0, y0, y1)
+        segments.append((axis, place, a, b) if a < b else (axis, place, b, a))
+    return segments
 
 
-@functools.lru_cache(maxsize=1024)
+@functools.lru_cache(maxsize=4096)
 def _ranked(start: Anchor, end: Anchor) -> list[tuple[float, list[Point]]]:
-    """The distinct ways, simplest first. An edit leaves most wires' ends where they were."""
+    """The distinct ways, simplest first. Seen from their starts, most wires are much alike."""
     ways = sorted(map(_simplified, _candidates(start, end)))
     return [way for way, _ in itertools.groupby(ways)]
 

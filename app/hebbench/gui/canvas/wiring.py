@@ -1,7 +1,10 @@
 """Which wire a gesture means, and which components fit at a loose end."""
 
+import functools
+from collections import defaultdict
 from typing import NamedTuple
 
+from hebbench.model.analysis import Analysis
 from hebbench.model.board import Breadboard
 from hebbench.model.placeholder import Placeholder
 from hebbench.model.wires import Wire
@@ -25,12 +28,19 @@ def ends_of(wire: Wire) -> tuple[End, End]:
     return End(wire.source, wire.source_port, True), End(wire.target, wire.target_port, False)
 
 
-def ports_of(board: Breadboard, key: str) -> list[End]:
+@functools.lru_cache(maxsize=1)
+def _wired_ends(analysis: Analysis) -> dict[str, list[End]]:
+    ends = defaultdict(list)
+    for end in dict.fromkeys(end for wire in analysis.wires for end in ends_of(wire)):
+        ends[end.key].append(end)
+    return ends
+
+
+def ports_of(analysis: Analysis, key: str) -> list[End]:
     """The ports that a block shows, each side's main one first."""
-    component, analysis = board[key], board.analysis()
+    component = analysis.components[key]
     if isinstance(component, Placeholder):
-        used = (end for wire in board.wires for end in ends_of(wire) if end.key == key)
-        return list(dict.fromkeys(used))
+        return _wired_ends(analysis)[key]
     site = analysis.sites.get(key)
     outputs = [
         port.name
@@ -50,16 +60,16 @@ def usual_signal(component: Component) -> str:
     return component.outputs[0].name if component.outputs else ""
 
 
-def sensible_end(board: Breadboard, start: End, key: str) -> End | None:
+def sensible_end(analysis: Analysis, start: End, key: str) -> End | None:
     """The port meant by dropping a wire from `start` on the body of a block."""
-    ports = [end.port for end in ports_of(board, key) if end.outgoing != start.outgoing]
+    ports = [end.port for end in ports_of(analysis, key) if end.outgoing != start.outgoing]
     if not ports:
         return None
-    held, component = board[start.key], board[key]
+    held, component = analysis.components[start.key], analysis.components[key]
     if not start.outgoing:
         wishes = [usual_signal(component) if isinstance(held, Probe) else start.port]
     else:
-        wired = board.analysis().incoming
+        wired = analysis.incoming
         wishes = [start.port]
         wishes += ["step_size"] if held.category == "Controls" else []
         wishes += ["desired"] if held.category == "Sources" and component.makes_errors else []
