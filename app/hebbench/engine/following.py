@@ -1,7 +1,7 @@
 """Keep a simulation in step with a board that is being edited, losing as little as possible."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from hebbench.model.board import Breadboard
@@ -10,7 +10,7 @@ from hebbench.model.writing import plain
 from hebbench_components.core import BoardError, Floats
 
 from .checkpoints import BUDGET, UNDO_BUDGET
-from .editing import is_state, parameters_in
+from .editing import is_state
 from .saved_runs import DATA_CHANGED, learned_in, why_not_resumable
 from .simulation import Simulation
 
@@ -56,23 +56,24 @@ class Follower:
     def __init__(self) -> None:
         self.simulation: Simulation | None = None
         self._board = Breadboard()
-        self._kept: list[Learned] = []  # later ones win where several fit
-        self._waiting: SavedRun | None = None
+        # Empty while there is a simulation. The last may be a whole run; the rest are weights.
+        self._waiting: list[SavedRun] = []
         self._set_aside: list[Earlier] = []
 
     def open(self, board: Breadboard) -> None:
         """Start from the board alone, or from the run that is saved in it."""
-        self.simulation, self._board, self._kept = None, board, []
-        self._kept = [learned_in(board.run)] if board.run else []
-        self._waiting = None if _can_run(board) else board.run
+        self.simulation, self._board, self._waiting = None, board, []
+        if board.run:
+            learned_in(board.run)  # refuses damaged weights now, rather than at every edit
+            self._waiting = [board.run]
         if _can_run(board):
-            self.simulation = Simulation(board)
+            self.simulation, self._waiting = Simulation(board), []
 
     def learned(self) -> Learned:
         """Weights that the board alone would not give back."""
         simulation = self.simulation
         if simulation is None:
-            return {target: value for kept in self._kept for target, value in kept.items()}
+            return {t: v for run in self._waiting for t, v in learned_in(run).items()}
         touched = simulation.sample or simulation.timeline.edits
         return simulation.now.learned() if touched else {}
 
@@ -104,16 +105,16 @@ class Follower:
                 return False
             old.bookmarks = new.bookmarks
         old.timeline.checkpoints.limit(BUDGET)
-        self.simulation, self._board, self._kept, self._waiting = old, board, [], None
+        self.simulation, self._board, self._waiting = old, board, []
         return True
 
     def saved_run(self) -> SavedRun | None:
         simulation = self.simulation
         if simulation and (simulation.reached or simulation.timeline.edits):
             return simulation.saved_run()
-        if self._waiting:
-            return self._waiting
-        return SavedRun(0, state=dict(learned)) if (learned := self.learned()) else None
+        if self._waiting and self._waiting[-1].board_digest:
+            return self._waiting[-1]
+        return _weights_alone(self.learned())
 
     def follow(
         self, board: Breadboard, forced: Changes, restored: Learned, spoilt: Sequence[str]
@@ -128,38 +129,45 @@ class Follower:
             self._board = board
             return
         afresh = {*spoilt, *(key for key in old.components if _starts_afresh(key, old, board))}
-        held = [self.learned()] if simulation else self._kept
-        self._kept = [
-            restored,
-            *(
-                {t: v for t, v in kept.items() if t.partition(".")[0] not in afresh}
-                for kept in held
-            ),
-        ]
-        self._kept = [kept for kept in self._kept if kept]
-        waiting = None if _can_run(board) and simulation else self._run_to_wait(afresh)
-        self.simulation, self._board = None, board
-        self._waiting = None if _can_run(board) else waiting
+        past: Sequence[SavedRun | None] = self._waiting
+        if simulation:
+            can_go_on = simulation.reached and not _can_run(board)
+            past = [simulation.saved_run() if can_go_on else _weights_alone(self.learned())]
+        past = [_weights_alone(restored), *(_without(run, afresh) for run in past if run)]
+        self.simulation, self._board, self._waiting = None, board, [run for run in past if run]
         if _can_run(board):
-            notice = why_not_resumable(board, waiting) if waiting else ""
-            if waiting and not notice:
-                with contextlib.suppress(BoardError):  # an edit on its timeline no longer works
-                    self.simulation = Simulation(replace(board, run=waiting))
-                    return
-            fresh = Simulation(board)
-            fresh.notices += [notice] if notice == DATA_CHANGED else []
-            if self._kept:
-                fresh.restart(board, *self._kept)
-            fresh.update({t: v for t, v in forced.items() if t not in parameters_in(forced)})
-            fresh.ghost = simulation.ghost if simulation and changes is not None else None
-            self.simulation = fresh
+            self.simulation = fresh = _taken_up(board, self._waiting)
+            self._waiting = []
+            if not fresh.reached:
+                fresh.ghost = simulation.ghost if simulation and changes is not None else None
+                fresh.update({t: v for t, v in forced.items() if is_state(t)})
 
-    def _run_to_wait(self, afresh: set[str]) -> SavedRun | None:
-        """None once some of its weights are given up, or they would come back with a saved file."""
-        run = self.saved_run() if self.simulation else self._waiting
-        if run is None or not run.reached:
-            return None
-        return None if any(t.partition(".")[0] in afresh for t in learned_in(run)) else run
+
+def _weights_alone(learned: Learned) -> SavedRun | None:
+    return SavedRun(0, state=dict(learned)) if learned else None
+
+
+def _without(run: SavedRun, keys: Collection[str]) -> SavedRun | None:
+    """The whole run if it holds no weights of these components; or else the other weights."""
+    learned = learned_in(run)
+    rest = {t: v for t, v in learned.items() if t.partition(".")[0] not in keys}
+    return run if run.reached and len(rest) == len(learned) else _weights_alone(rest)
+
+
+def _taken_up(board: Breadboard, runs: Sequence[SavedRun]) -> Simulation:
+    """The last run if the board is as it left it; or else a new one, from the latest weights
+    that fit.
+    """
+    notice = ""
+    if runs and runs[-1].reached and not (notice := why_not_resumable(board, runs[-1])):
+        with contextlib.suppress(BoardError):  # an edit on its timeline no longer works
+            return Simulation(replace(board, run=runs[-1]))
+    fresh = Simulation(board)
+    if notice == DATA_CHANGED:
+        fresh.notices.append(notice)
+    if runs:
+        fresh.restart(board, *map(learned_in, runs))
+    return fresh
 
 
 def _staged(board: Breadboard) -> object:
