@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
@@ -180,7 +180,7 @@ def test_scores_are_one_point_for_each_row_of_the_file(window, tmp_path):
     session.step(777)
     session.settle()
     view = window.bench.probes.tiles["scores"].view
-    saving.save_numbers(view, tmp_path / "scores.csv")
+    saving.save(view, tmp_path / "scores.csv")
     session.settle()
     header, *cells = csv.reader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines())
     kept = [number for number in range(40) if number != 6]
@@ -206,7 +206,7 @@ def test_exports_name_the_columns_and_not_the_folder(window, tmp_path, choose_pa
 
     weights = choose_path(tmp_path / "w.csv")
     saving.ask_weights(window, session, "sanger")
-    window.bench.probes.tiles["plane"].save(tmp_path / "plane.svg")
+    saving.save(window.bench.probes.tiles["plane"].view, tmp_path / "plane.svg")
     session.settle()
     assert weights.read_text("utf-8-sig").startswith("height,weight\n")
     for svg in (diagram_svg(session.board), (tmp_path / "plane.svg").read_text("utf-8")):
@@ -281,8 +281,7 @@ def test_recovered_copies_can_be_told_apart(window, tmp_path, monkeypatch):
 def test_long_names_stand_upright_under_a_hinton(window, tmp_path):
     accept(window, preview_of(window, sample_path("wine")))
     tile = window.bench.probes.tiles["loadings"]
-    tile.figure(QSize(400, 300))
-    tile.save(tmp_path / "loadings.svg")
+    saving.save(tile.view, tmp_path / "loadings.svg")
     window.session.settle()
     svg = (tmp_path / "loadings.svg").read_text("utf-8")
     assert all(f">{name}<" in svg for name in tile.view.column_names)

@@ -6,13 +6,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog, QLabel, QToolButton
 
 import hebbench
 from boards import network
 from hebbench.gui import theme
+from hebbench.gui.probes import saving
 from hebbench.gui.probes.axes import Scale
 from probing import choose, coloured, drawn, pixels, probed, shown
 
@@ -192,9 +193,10 @@ def test_hidden_tiles_watch_nothing_but_still_give_figures(qtbot, session):
     session.seek(400)
     session.settle()
     assert not session.frame.answers
-    picture = pixels(grid.figure("probe", QSize(400, 300)))
-    assert picture.shape == (600, 800, 3) and (picture[0] == 255).all()
-    assert grid.tiles["probe"].view.traces[0].envelope.stop == 401
+    session.commands["copy_probe"].trigger()
+    session.settle()
+    picture = pixels(QGuiApplication.clipboard().image())
+    assert picture.shape == (800, 1120, 3) and (picture[0] == 255).all()
     assert coloured(picture, theme.LIGHT.series[1]).sum() > 500
     session.settle()
     assert not session.frame.answers
@@ -229,10 +231,56 @@ def test_every_probe_exports(qtbot, session, tmp_path, answer_dialog):
         np.array(rows, float)[:, 1:], hebbench.Simulation(board).trace("input", 1, 51)
     )
     choose(grid.tiles["hinton"].menu(), "Copy Picture")
+    session.settle()
     assert QGuiApplication.clipboard().image().width() == 1120
     choose(grid.tiles["hinton"].menu(), "Copy Numbers")
     session.settle()
     assert QGuiApplication.clipboard().text().split()[2:] == rows[-1][1:]
+
+
+def table_in(path):
+    return np.loadtxt(path, delimiter=",", skiprows=1, encoding="utf-8-sig")
+
+
+def test_an_export_waits_for_the_whole_past_even_while_running(qtbot, session, tmp_path):
+    grid = shown(qtbot, session, network(), 3_000_000)
+    grid.hide()
+    with session.edit("Probe") as board:
+        probed(board, "Scope", "synapse.weights")
+    session.run()
+    with qtbot.waitSignal(session.told, timeout=60_000):
+        saving.save(grid.tiles["probe"].view, tmp_path / "all.csv")
+    assert table_in(tmp_path / "all.csv")[-1, 0] >= 3_000_000
+
+
+def test_an_export_keeps_the_zoom_and_says_what_it_leaves_out(qtbot, session, tmp_path):
+    board = probed(network(source_settings={"axes": [1.0] * 70}), "Scope", "input")
+    tile = shown(qtbot, session, board, 100).tiles["probe"]
+    qtbot.keyClicks(tile.display, "++")
+    with qtbot.waitSignal(session.told) as told:
+        saving.save(tile.view, tmp_path / "part.csv")
+    assert told.args == ["Saved part.csv. The first 64 of 70 values."]
+    assert table_in(tmp_path / "part.csv")[:, 0].tolist() == list(range(75, 101))
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "probe deleted", "another board"])
+def test_an_export_that_cannot_finish_writes_nothing(qtbot, session, tmp_path, ending):
+    grid = shown(qtbot, session, probed(network(), "Scope", "output"), 50)
+    grid.hide()
+    started, failures = [], []
+    session.exporting.connect(lambda doing, task: started.append(task))
+    saving.save(grid.tiles["probe"].view, tmp_path / "never.png")
+    started[0].failed.connect(failures.append)
+    if ending == "cancelled":
+        started[0].cancel()
+    elif ending == "probe deleted":
+        with session.edit("Delete") as board:
+            board.remove("probe")
+    else:
+        session.open(probed(network(), "Scope", "input"))
+    session.settle()
+    assert not list(tmp_path.glob("*.png")) and not session.frame.answers
+    assert ["not exported" in words for words in failures] == [True] * (ending != "cancelled")
 
 
 def test_weights_are_saved_exactly(qtbot, session, tmp_path, answer_dialog):
@@ -247,6 +295,7 @@ def test_weights_are_saved_exactly(qtbot, session, tmp_path, answer_dialog):
         np.loadtxt(tmp_path / "w.csv", delimiter=",", skiprows=1, encoding="utf-8-sig"), weights
     )
     answer_dialog(tmp_path / "no folder" / "w.npy")
-    with qtbot.waitSignal(session.warned) as warning:
+    session.exporting.connect(lambda doing, task: task.failed.connect(session.told))
+    with qtbot.waitSignal(session.told) as warning:
         session.commands["export_weights"].trigger()
     assert "w.npy" in warning.args[0]

@@ -14,6 +14,7 @@ from hebbench.engine.simulation import Simulation
 from hebbench_components.core import BoardError
 
 from . import tasks
+from .waiting import Waiter
 
 T = TypeVar("T")
 
@@ -112,13 +113,15 @@ class Playback(QObject):
 
     def settle(self, timeout: float = 60.0) -> None:
         """Handle events until a paused run's frame and all tasks are complete."""
-        deadline, calm = time.monotonic() + timeout, 0
-        while calm < 3:
-            QCoreApplication.processEvents()
-            calm = calm + 1 if self.is_settled and not tasks.busy() else 0
+        deadline = time.monotonic() + timeout
+        waiter = Waiter(None, lambda: self.is_settled and not tasks.busy())
+        waiter.wait()
+        while waiter.isActive():
             if time.monotonic() > deadline:
+                waiter.stop()
                 raise TimeoutError("the engine did not settle")
             time.sleep(0.001)
+            QCoreApplication.processEvents()
 
     # Between the threads
 

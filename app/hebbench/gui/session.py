@@ -54,6 +54,7 @@ class Session(Playback):
     saved = Signal()
     told = Signal(str)  # a passing message for the user
     reading = Signal(object)  # a Task that is about to read data files
+    exporting = Signal(str, object)  # what an export is doing, and its Task
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -12,7 +12,7 @@ from hebbench_components.core import BoardError
 
 from .. import theme
 from ..dialogs import ask_where
-from ..probes.export import save_figure
+from ..probes.saving import save_figure
 from ..session import Session
 from ..tasks import Task
 from ..text import label
@@ -259,9 +259,4 @@ class ExperimentsPanel(QWidget):
             task.failed.connect(session.warned)
             task.start()
             return
-        try:
-            save_figure(path, (self.results or results).view.paint, _FIGURE)
-        except BoardError as error:
-            session.warned.emit(str(error))
-        else:
-            session.told.emit(f"Saved {path.name}.")
+        save_figure(session, path, (self.results or results).view.paint, _FIGURE)

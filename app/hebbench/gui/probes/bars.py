@@ -18,6 +18,7 @@ _ROUND_ENDS = (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8)
 
 class BarView(View[BarChart]):
     aspect, plots = 2.2, True
+    adjustments = ("_ends",)
     axes: Axes | None = None
     bars: list[tuple[str, Floats]]
     targets: Floats | None = None

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QImage, QKeyEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QInputDialog, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 from hebbench_components.synapses.base import Adaptive
@@ -76,10 +76,6 @@ class ProbeGrid(QScrollArea):
     @property
     def keys(self) -> list[str]:
         return list(self.tiles)
-
-    def figure(self, key: str, size: QSize | tuple[int, int], ratio: float = 2.0) -> QImage:
-        """A probe on white, laid out at `size`, with `ratio` times as many pixels each way."""
-        return self.tiles[key].figure(size if isinstance(size, QSize) else QSize(*size), ratio)
 
     def sizeHint(self) -> QSize:
         return QSize(830, 390)
@@ -191,12 +187,17 @@ class ProbeGrid(QScrollArea):
 
         add("enlarge_probe", "Enlarge Probe", "View", lambda t: self.toggle_enlarged(t.key))
         add("probe_window", "Probe in Its Own Window", "View", lambda t: self.toggle_window(t.key))
-        add("copy_probe", "Copy Probe as Picture", "File/Export", Tile.copy_picture)
+        add(
+            "copy_probe",
+            "Copy Probe as Picture",
+            "File/Export",
+            lambda tile: saving.copy_picture(tile.view),
+        )
         add(
             "export_probe",
             "Probe as PNG, SVG or CSV…",
             "File/Export",
-            lambda tile: tile.ask_to_save(".png", ".svg", ".csv"),
+            lambda tile: saving.ask_to_save(tile, tile.view, ".png", ".svg", ".csv"),
         )
         title = "Weights as CSV or .npy…"
         commands.add("export_weights", title, self._export_weights, menu="File/Export", group=3)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject
 
 from hebbench_components.probes import matrices, plots
 
@@ -28,7 +28,7 @@ _VIEWS: dict[type, type[View[Any]]] = {
 }
 
 
-def view_for(session: Session, key: str, screen: QWidget) -> View[Any]:
+def view_for(session: Session, key: str, parent: QObject) -> View[Any]:
     """A probe of no known kind, as from another package, is shown as a table of numbers."""
     kinds = type(session.board[key]).__mro__
-    return next((_VIEWS[k] for k in kinds if k in _VIEWS), MatrixView)(session, key, screen)
+    return next((_VIEWS[k] for k in kinds if k in _VIEWS), MatrixView)(session, key, parent)

@@ -41,6 +41,7 @@ class Page(NamedTuple):
 
 class MatrixView(CellView[MatrixViewer]):
     hint = "Click a weight to see its update worked through. Scroll to see more."
+    adjustments = ("_scrolled",)
     page: Page | None = None
     anchor: Cell | None = None
     _scrolled = (0.0, 0.0)

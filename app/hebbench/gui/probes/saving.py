@@ -1,24 +1,28 @@
-"""Ask where a figure, a table or weights should go, and write large ones in the background."""
+"""Exporting a probe or weights, each as a task that shows progress and can be cancelled."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from hebbench.data import table_text, write_table
+from hebbench.model.files import write_file
 from hebbench_components.core import BoardError
 
 from ..dialogs import ask_for_file, usual_folder
 from ..session import Session
 from ..tasks import Task
+from ..waiting import Waiter
 from . import export
+from .offscreen import Offscreen
 from .view import Numbers, View
 
-_PATIENCE = 30.0  # seconds
+T = TypeVar("T")
+
 _KINDS = {
     ".png": "PNG picture (*.png)",
     ".svg": "SVG drawing (*.svg)",
@@ -27,70 +31,128 @@ _KINDS = {
 }
 
 
-def wait_for(view: View[Any]) -> None:
-    """Until the view has all that it shows, even if it is hidden. The window goes on painting."""
-    session, deadline = view.session, time.monotonic() + _PATIENCE
-    view.refresh()
-    opening = session.openings
-    while time.monotonic() < deadline and session.openings == opening:
-        if view.complete and (session.frame.running or session.is_settled):
-            return
-        time.sleep(0.002)
-        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-        view.refresh()
-
-
-def ask(
-    parent: QWidget,
-    session: Session,
-    name: str,
-    suffixes: Sequence[str],
-    save: Callable[[Path], None],
-) -> None:
+def _ask(parent: QWidget, session: Session, name: str, suffixes: Sequence[str]) -> Path | None:
     kinds = {_KINDS[suffix]: suffix for suffix in suffixes}
-    start = usual_folder(session) / f"{name}{suffixes[0]}"
-    if not (path := ask_for_file(parent, "Export", start, kinds)):
-        return
-    try:
-        save(path)
-    except BoardError as error:
-        session.warned.emit(str(error))
+    return ask_for_file(parent, "Export", usual_folder(session) / f"{name}{suffixes[0]}", kinds)
 
 
-def _write(session: Session, path: Path, write: Callable[[], None]) -> None:
-    task = Task(session, lambda task: write())
-    task.done.connect(lambda _: session.told.emit(f"Saved {path.name}."))
+def _start(task: Task, session: Session, doing: str, done: Callable[[Any], str]) -> None:
+    """`done` takes the task's result, and returns what to tell the user."""
+    task.done.connect(lambda result: session.told.emit(done(result)))
     task.failed.connect(session.warned)
+    session.exporting.emit(doing, task)
     task.start()
 
 
-def _numbers(view: View[Any]) -> Numbers:
-    wait_for(view)
+def _from_probe(
+    shown: View[Any], take: Callable[[View[Any]], T], work: Callable[[T, Task], object]
+) -> Task:
+    """A task that waits until a twin of the view has all that it shows, which for a long run can
+    take a while. Then `take` runs on the window's thread, and `work` on the task's.
+    """
+    session, key, title = shown.session, shown.key, shown.subject.title
+    opening, kind = session.openings, type(shown.probe)
+    taken: Future[T] = Future()
+    task = Task(session, lambda task: work(task.result_of(taken), task))
+    offscreen = Offscreen(session, [key], session)
+    twin = offscreen.views[key]
+    twin.look_as(shown)
+    twin.refresh()
+
+    def is_gone() -> bool:
+        return session.openings != opening or type(session.board.probes.get(key)) is not kind
+
+    def finish() -> None:
+        try:
+            if is_gone():
+                raise BoardError(f"{title} went before it had caught up, so it was not exported.")
+            if task.active:
+                taken.set_result(take(twin))
+        except Exception as error:  # the task reports it
+            taken.set_exception(error)
+        offscreen.close()
+
+    Waiter(offscreen, lambda: offscreen.is_finished() or is_gone() or not task.active).wait(finish)
+    return task
+
+
+def _numbers(view: View[Any]) -> tuple[Numbers, str]:
+    """With the view's note, which says if it leaves any out."""
     if view.message:
-        raise BoardError(f"This probe has no numbers to give. {view.message}")
-    return view.numbers()
+        raise BoardError(f"{view.subject.title} has no numbers to give. {view.message}")
+    return view.numbers(), view.note
 
 
-def save_numbers(view: View[Any], path: Path) -> None:
-    numbers = _numbers(view)
-    _write(view.session, path, lambda: write_table(path, *numbers))
+def _checked(numbers: Numbers, task: Task) -> Numbers:
+    def rows() -> Iterator[Sequence[object]]:
+        for row in numbers.rows:
+            task.check()
+            yield row
+
+    return Numbers(numbers.header, rows())
+
+
+def save(view: View[Any], path: Path) -> None:
+    """As PNG, SVG or CSV, by the name's ending."""
+
+    def write_numbers(taken: tuple[Numbers, str], task: Task) -> str:
+        write_table(path, *_checked(taken[0], task))
+        return taken[1]
+
+    def draw(twin: View[Any]) -> Callable[[], bytes]:
+        return export.figure_file(path, export.figure(twin), export.FIGURE_SIZE)
+
+    if path.suffix.lower() == ".csv":
+        task = _from_probe(view, _numbers, write_numbers)
+    else:
+        task = _from_probe(view, draw, lambda encode, task: _write(path, encode, task))
+    _start_saving(task, view.session, path)
+
+
+def save_figure(session: Session, path: Path, drawing: export.Drawing, size: QSize) -> None:
+    """Any drawing, as PNG or SVG by the name's ending."""
+    encode = export.figure_file(path, drawing, size)
+    _start_saving(Task(session, lambda task: _write(path, encode, task)), session, path)
+
+
+def _write(path: Path, encode: Callable[[], bytes], task: Task) -> None:
+    content = encode()
+    task.check()
+    write_file(path, content)
+
+
+def _start_saving(task: Task, session: Session, path: Path) -> None:
+    def saved(note: str | None) -> str:
+        return f"Saved {path.name}. {note or ''}".strip()
+
+    _start(task, session, f"Saving {path.name}…", saved)
+
+
+def ask_to_save(parent: QWidget, view: View[Any], *suffixes: str) -> None:
+    if path := _ask(parent, view.session, view.key, suffixes):
+        save(view, path)
+
+
+def copy_picture(view: View[Any]) -> None:
+    title = view.subject.title
+
+    def copy(image: QImage) -> str:
+        QGuiApplication.clipboard().setImage(image)
+        return f"Copied a picture of {title}."
+
+    task = _from_probe(view, lambda twin: export.picture(export.figure(twin)), lambda it, _: it)
+    _start(task, view.session, f"Copying {title}…", copy)
 
 
 def copy_numbers(view: View[Any]) -> None:
-    session = view.session
-    try:
-        numbers = _numbers(view)
-    except BoardError as error:
-        session.told.emit(str(error))
-        return
+    def spell(taken: tuple[Numbers, str], task: Task) -> tuple[str, str]:
+        return table_text(*_checked(taken[0], task)), taken[1]
 
-    def copy(table: str) -> None:
-        QGuiApplication.clipboard().setText(table)
-        session.told.emit("Copied the numbers.")
+    def copy(spelled: tuple[str, str]) -> str:
+        QGuiApplication.clipboard().setText(spelled[0])
+        return f"Copied the numbers. {spelled[1]}".strip()
 
-    task = Task(session, lambda task: table_text(*numbers))
-    task.done.connect(copy)
-    task.start()
+    _start(_from_probe(view, _numbers, spell), view.session, f"Copying {view.subject.title}…", copy)
 
 
 def ask_weights(parent: QWidget, session: Session, key: str) -> None:
@@ -100,8 +162,14 @@ def ask_weights(parent: QWidget, session: Session, key: str) -> None:
         return
     weights = moment.read(f"{key}.weights")
     names = export.column_names(moment.program.analysis, key, weights.shape[-1])
+    path = _ask(parent, session, f"{key}-weights", (".csv", ".npy"))
+    if path is None:
+        return
 
-    def save(path: Path) -> None:
-        _write(session, path, lambda: export.save_weights(path, weights, names))
+    def write(task: Task) -> None:
+        if path.suffix.lower() == ".npy":
+            _write(path, lambda: export.npy_bytes(weights), task)
+        else:
+            write_table(path, *_checked(Numbers(names, (row.tolist() for row in weights)), task))
 
-    ask(parent, session, f"{key}-weights", (".csv", ".npy"), save)
+    _start_saving(Task(session, write), session, path)

@@ -52,6 +52,7 @@ def _theory(title: str, name: str) -> Switch:
 
 class ScopeView(View[Scope]):
     aspect, plots = 2.6, True
+    adjustments = ("zoom",)
     hint = "Click to go to that sample. Scroll, or press + and −, to zoom in on time."
     switches = (
         Switch("Logarithmic Axis", "log"),

@@ -66,6 +66,16 @@ class Subject:
         more = getattr(self.probe, "expressions", ())
         return [*([self._in_full(own)] if own else self.wired()), *map(self._in_full, more)]
 
+    @property
+    def title(self) -> str:
+        return self.board.labels.get(self.key) or self.probe.title
+
+    @property
+    def subtitle(self) -> str:
+        """What it shows, unless the user has given it a title."""
+        is_titled = self.key in self.board.labels
+        return "" if is_titled else ", ".join(signal.name for signal in self.signals)
+
     def _in_full(self, text: str) -> Named:
         """A bare key is spelled as a wire from that component would be."""
         name, expression = named(text)

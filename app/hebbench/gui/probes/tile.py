@@ -3,15 +3,12 @@
 import functools
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
-    QGuiApplication,
     QHelpEvent,
     QHideEvent,
-    QImage,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -26,13 +23,12 @@ from hebbench_components.core import Probe
 
 from .. import text, theme
 from ..session import Session
-from . import export, saving
+from . import saving
 from .kinds import view_for
-from .sheet import LEFT, Ground, Sheet
-from .subject import Subject, weights_of
+from .sheet import Ground, Sheet
+from .subject import weights_of
 from .view import Switch, View
 
-REPORT_SIZE = QSize(560, 400)
 _BUTTON = """
 QToolButton {{ border: 1px solid transparent; border-radius: 4px; background: transparent; }}
 QToolButton:hover, QToolButton:focus {{ border-color: {border}; background: {grid}; }}
@@ -123,7 +119,7 @@ class Tile(QWidget):
             signal.connect(self._refresh)
         session.selection_changed.connect(self.update)
         theme.changed.connect(self.dress)
-        self.follow_board()
+        self._name_screen()
 
     def _add_button(
         self, name: str, tip: str, make_menu: Callable[[], QMenu] | None = None
@@ -139,18 +135,19 @@ class Tile(QWidget):
             )
         return button
 
+    @property
+    def title(self) -> str:
+        return self.view.subject.title
+
     def follow_board(self) -> None:
-        board = self.session.board
-        subject = Subject(board, self.key, board.analysis())
-        self.title = board.labels.get(self.key) or self.kind.title
-        shown = ", ".join(signal.name for signal in subject.signals)
-        self._subtitle = "" if self.key in board.labels else shown
-        self._weights = next((k for s in subject.signals if (k := weights_of(s.expression))), "")
-        self.display.setAccessibleName(f"{self.title}: {shown}")
-        self.view.subject, self.view.probe = subject, subject.probe
-        self.view.reshape()
+        self.view.follow_board()
+        self._name_screen()
         self._refresh()
         self.update()
+
+    def _name_screen(self) -> None:
+        shown = ", ".join(signal.name for signal in self.view.subject.signals)
+        self.display.setAccessibleName(f"{self.title}: {shown}")
 
     def _refresh(self) -> None:
         if self.isVisible():
@@ -201,14 +198,7 @@ class Tile(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             painter.setBrush(Qt.BrushStyle.NoBrush)
             room = self.width() - 12 - len(self._buttons) * (self._header - 3)
-            self._write_title(sheet, QRectF(8, 2, room, self._header - 2), colour)
-
-    def _write_title(self, sheet: Sheet, box: QRectF, colour: str) -> None:
-        size = 12 if sheet.width(self.title, 12, True) <= box.width() else 11
-        sheet.write(box, self.title, colour, LEFT, size, bold=True)
-        rest = box.adjusted(sheet.width(self.title, size, True) + 8, 0, 0, 0)
-        if rest.width() > 30:
-            sheet.write(rest, self._subtitle, align=LEFT)
+            self.view.write_title(sheet, QRectF(8, 2, room, self._header - 2), colour)
 
     # The mouse and the menus
 
@@ -247,7 +237,7 @@ class Tile(QWidget):
         self.view.change({f"{self.key}.{switch.setting}": switch.on if on else switch.off})
 
     def menu(self) -> QMenu:
-        menu, key = self._new_menu(), self.key
+        menu, key, view = self._new_menu(), self.key, self.view
         places: dict[str, Callable[[], object]] = {
             "Put Back" if self.enlarged or self.in_window else "Enlarge": self._ask_to_enlarge
         }
@@ -255,52 +245,16 @@ class Tile(QWidget):
             places["Open in Its Own Window"] = lambda: self.window_asked.emit(key)
         places["Settings"] = lambda: self.session.select([key])
         exports: dict[str, Callable[[], object]] = {
-            "Copy Picture": self.copy_picture,
-            "Copy Numbers": lambda: saving.copy_numbers(self.view),
-            "Save as PNG…": lambda: self.ask_to_save(".png"),
-            "Save as SVG…": lambda: self.ask_to_save(".svg"),
-            "Save as CSV…": lambda: self.ask_to_save(".csv"),
+            "Copy Picture": lambda: saving.copy_picture(view),
+            "Copy Numbers": lambda: saving.copy_numbers(view),
+            "Save as PNG…": lambda: saving.ask_to_save(self, view, ".png"),
+            "Save as SVG…": lambda: saving.ask_to_save(self, view, ".svg"),
+            "Save as CSV…": lambda: saving.ask_to_save(self, view, ".csv"),
         }
-        if self._weights:
-            exports["Save Weights…"] = lambda: saving.ask_weights(self, self.session, self._weights)
+        if owner := next((k for s in view.subject.signals if (k := weights_of(s.expression))), ""):
+            exports["Save Weights…"] = lambda: saving.ask_weights(self, self.session, owner)
         for entries in (self.view.offers(), places, exports):
             menu.addSeparator()
             for title, run in entries.items():
                 menu.addAction(title, run)
         return menu
-
-    # Taking it away
-
-    def _drawing(self) -> export.Drawing:
-        saving.wait_for(self.view)
-        if not self.isVisible():
-            self.view.rest()
-        self.display.update()  # the view remembers where it last drew, for the mouse
-
-        def drawing(sheet: Sheet, box: QRectF) -> None:
-            header = QRectF(box.left(), box.top(), box.width(), 18)
-            when = f"sample {self.session.frame.sample:,}"
-            width = sheet.width(when)
-            sheet.write(header.adjusted(header.width() - width, 0, 0, 0), when)
-            self._write_title(sheet, header.adjusted(0, 0, -width - 8, 0), "text")
-            self.view.paint(sheet, box.adjusted(0, 22, 0, 0))
-
-        return drawing
-
-    def figure(self, size: QSize = REPORT_SIZE, ratio: float = 2.0) -> QImage:
-        return export.picture(self._drawing(), size, ratio)
-
-    def copy_picture(self) -> None:
-        QGuiApplication.clipboard().setImage(self.figure())
-        self.session.told.emit(f"Copied a picture of {self.title}.")
-
-    def save(self, path: Path) -> None:
-        """As PNG, SVG or CSV, by the name's ending. Raises BoardError if that fails."""
-        if path.suffix.lower() in (".csv", ".tsv"):
-            saving.save_numbers(self.view, path)
-        else:
-            export.save_figure(path, self._drawing(), REPORT_SIZE)
-            self.session.told.emit(f"Saved {path.name}.")
-
-    def ask_to_save(self, *suffixes: str) -> None:
-        saving.ask(self, self.session, self.key, suffixes, self.save)

@@ -12,14 +12,14 @@ from hebbench.engine.feeds import Call, Request, now
 from hebbench.engine.painting import Painting, painted_value
 from hebbench.engine.simulation import Simulation
 from hebbench.model.analysis import Analysis
-from hebbench_components.core import BoardError, Floats, Probe
+from hebbench_components.core import BoardError, Diverged, Floats, Probe
 from hebbench_components.core.expressions import parse
 from hebbench_components.probes.base import named
 
 from ..session import Session
 from ..tasks import Task
 from .plotting import Level
-from .sheet import Sheet
+from .sheet import LEFT, Colour, Sheet
 from .subject import Subject, weights_of
 from .tiling import Wish
 
@@ -94,6 +94,7 @@ class View(QObject, Generic[P]):
 
     switches: ClassVar[tuple[Switch, ...]] = ()
     hint: ClassVar[str] = ""  # what the mouse and keys do here
+    adjustments: ClassVar[tuple[str, ...]] = ()  # attributes that an export must take over
     aspect = 1.5  # the width over the height that suits it
     appetite = 1.0  # how much it gains from more room
     plots = False  # it has axes, and fills a box of any shape
@@ -113,8 +114,7 @@ class View(QObject, Generic[P]):
         self._results: dict[str, Any] = {}
         watcher = self._watcher = object()
         self.destroyed.connect(lambda: session.watch(watcher, ()))
-        self._look_at(session.board.analysis())
-        self.reshape()
+        self.follow_board()
 
     def _look_at(self, analysis: Analysis) -> None:
         self.subject = Subject(self.session.board, self.key, analysis)
@@ -223,8 +223,8 @@ class View(QObject, Generic[P]):
                 simulation = task.result_of(fork)
                 try:
                     return work(simulation, task) if simulation else None
-                except BoardError as refusal:
-                    return refusal
+                except (BoardError, Diverged) as refusal:
+                    return BoardError(str(refusal))
 
             job = self._jobs[name] = _Job(token, Task(self, on_fork))
             job.task.done.connect(functools.partial(self._finish, name))
@@ -251,10 +251,18 @@ class View(QObject, Generic[P]):
     def wish(self) -> Wish:
         return Wish(type(self), self.probe.span, self.aspect, self.appetite, self.plots)
 
+    def look_as(self, other: "View[P]") -> None:
+        for name in self.adjustments:
+            setattr(self, name, getattr(other, name))
+
+    def follow_board(self) -> None:
+        self._look_at(self.session.board.analysis())
+        self.reshape()
+
     def refresh(self) -> None:
         session, moment = self.session, self.session.frame.moment
-        if self.key not in session.board.probes:
-            return
+        if type(session.board.probes.get(self.key)) is not type(self.probe):
+            return  # its probe has gone, and it is about to
         analysis = moment.program.analysis if moment else session.board.analysis()
         if self.subject.board is not session.board or self.subject.analysis is not analysis:
             self._look_at(analysis)
@@ -303,6 +311,14 @@ class View(QObject, Generic[P]):
         if box.width() > 40 and box.height() > 24:
             with np.errstate(all="ignore"):
                 self.draw(sheet, box)
+
+    def write_title(self, sheet: Sheet, box: QRectF, colour: Colour) -> None:
+        title = self.subject.title
+        size = 12 if sheet.width(title, 12, True) <= box.width() else 11
+        sheet.write(box, title, colour, LEFT, size, bold=True)
+        rest = box.adjusted(sheet.width(title, size, True) + 8, 0, 0, 0)
+        if rest.width() > 30:
+            sheet.write(rest, self.subject.subtitle, align=LEFT)
 
     def change(self, changes: dict[str, Any], *, playful: bool = True) -> None:
         try:

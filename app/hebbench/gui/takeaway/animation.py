@@ -1,14 +1,11 @@
 """A stretch of the run as an animated GIF."""
 
-import io
-import math
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -23,14 +20,12 @@ from hebbench_components.core.limits import MAX_SAMPLES
 
 from ..dialogs import ask_where
 from ..session import Session
-from ..tasks import Task
 from ..text import label
 from ..window.messages import Banners
+from . import gif
 from .exporting import Exporting
-from .studio import Studio
 
 _FRAMES_A_SECOND = 20
-_LAST_FRAME_MS = 1500
 
 
 class Stretch(NamedTuple):
@@ -95,59 +90,28 @@ class AnimationDialog(QDialog):
 
 
 class Filming(Exporting):
-    """Draws one frame at each turn of the event loop, then writes the file on a thread."""
+    """Draws the frames between turns of the event loop, then writes the file on a thread."""
 
     def __init__(self, session: Session, banners: Banners, stretch: Stretch, path: Path) -> None:
-        super().__init__(session, banners, path, "Drawing")
-        self._stretch, self._samples = stretch, stretch.samples
+        super().__init__(session, banners, path, "Drawing", stretch.keys)
+        self._samples = stretch.samples
+        self._milliseconds = round(1000 * stretch.seconds / len(self._samples))
         self._frames: list[Image.Image] = []
 
     def _begin(self, board: Breadboard) -> None:
-        self._studio.when_drawn(self._samples[0], self._shoot)
+        self._studio.at(self._samples[0], self._shoot)
 
     def _shoot(self) -> None:
-        frame = self._studio.session.frame
-        has_stopped = frame.sample < self._samples[len(self._frames)]  # it diverged
-        self._frames.append(_picture(self._studio, self._stretch.keys))
-        self._banner.show_share(len(self._frames) / len(self._samples))
-        if len(self._frames) < len(self._samples) and not has_stopped:
-            self._studio.when_drawn(self._samples[len(self._frames)], self._shoot)
+        studio, frames = self._studio, self._frames
+        has_diverged = studio.session.frame.sample < self._samples[len(frames)]
+        frames.append(gif.frame([studio.figure(key) for key in self._keys]))
+        self._banner.show_share(len(frames) / len(self._samples))
+        if len(frames) < len(self._samples) and not has_diverged:
+            studio.at(self._samples[len(frames)], self._shoot)
             return
-        frames, self._frames = self._frames, []
-        milliseconds = round(1000 * self._stretch.seconds / len(self._samples))
-        self._write(lambda task: _gif(frames, milliseconds, task))
+        self._frames, milliseconds = [], self._milliseconds
+        self._write(lambda task: gif.encoded(frames, milliseconds, task.report))
 
     def _stop(self) -> None:
         super()._stop()
         self._frames = []
-
-
-def _picture(studio: Studio, keys: list[str]) -> Image.Image:
-    columns = math.ceil(math.sqrt(len(keys)))
-    rows = math.ceil(len(keys) / columns)
-    width = min(640, 1080 // columns)
-    tile = QSize(width, width * 3 // 4)
-    sheet = QImage(columns * width, rows * tile.height(), QImage.Format.Format_RGB888)
-    sheet.fill(Qt.GlobalColor.white)
-    with QPainter(sheet) as painter:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        for place, key in enumerate(keys):
-            cell = sheet.rect()
-            cell.setRect(place % columns * width, place // columns * tile.height(), *tile.toTuple())
-            painter.drawImage(cell, studio.grid.figure(key, tile, ratio=1.0))
-    size = sheet.width(), sheet.height()
-    return Image.frombytes(
-        "RGB", size, bytes(sheet.constBits()), "raw", "RGB", sheet.bytesPerLine()
-    )
-
-
-def _gif(frames: list[Image.Image], milliseconds: int, task: Task) -> bytes:
-    for place, frame in enumerate(frames):
-        task.report(place / len(frames))
-        frames[place] = frame.quantize(dither=Image.Dither.NONE)
-    durations = [milliseconds] * (len(frames) - 1) + [_LAST_FRAME_MS]
-    content = io.BytesIO()
-    frames[0].save(
-        content, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0
-    )
-    return content.getvalue()

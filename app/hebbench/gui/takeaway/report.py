@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
@@ -12,13 +11,12 @@ from hebbench.model.board import Breadboard
 from ..canvas import diagram_svg
 from ..dialogs import ask_where
 from ..png import png_bytes
+from ..probes.export import picture
 from ..session import Session
 from ..tasks import Task
 from ..window.messages import Banners
 from .exporting import Exporting
 from .report_page import report_page
-
-_FIGURE = QSize(560, 400)
 
 
 def export_report(session: Session, banners: Banners, parent: QWidget) -> None:
@@ -30,18 +28,18 @@ def export_report(session: Session, banners: Banners, parent: QWidget) -> None:
 
 class Reporting(Exporting):
     def __init__(self, session: Session, banners: Banners, path: Path) -> None:
-        super().__init__(session, banners, path, "Writing")
+        super().__init__(session, banners, path, "Writing", list(session.board.probes))
         self._name = session.name
         self._figures: dict[str, QImage] = {}
 
     def _begin(self, board: Breadboard) -> None:
-        self._studio.when_drawn(board.run.sample if board.run else 0, self._shoot)
+        self._studio.at(board.run.sample if board.run else 0, self._shoot)
 
     def _shoot(self) -> None:
         session = self._studio.session
-        if waiting := [key for key in session.board.probes if key not in self._figures]:
-            self._figures[waiting[0]] = self._studio.grid.figure(waiting[0], _FIGURE)
-            QTimer.singleShot(0, self._studio, self._shoot)
+        if waiting := [key for key in self._keys if key not in self._figures]:
+            self._figures[waiting[0]] = picture(self._studio.figure(waiting[0]))
+            self._studio.at(session.frame.sample, self._shoot)  # the window has a turn first
             return
         board, frame = session.board, session.frame
         diagram = diagram_svg(board, frame.moment)
