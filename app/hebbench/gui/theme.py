@@ -2,15 +2,16 @@
 
 import functools
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QGuiApplication, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 import hebbench_resources
 from hebbench.model.board import Breadboard
+
+from . import styling
 
 
 @dataclass(frozen=True)
@@ -104,27 +105,19 @@ def apply(choice: str | None = None, scale: float | None = None) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     hints = QGuiApplication.styleHints()
-    if not _themes.base_points:
+    is_first = not _themes.base_points
+    if is_first:
         _themes.base_points = max(application.font().pointSizeF(), 9.0)
-        application.setStyle("Fusion")
+        styling.install(application)
         hints.colorSchemeChanged.connect(lambda _: apply())
     _themes.choice = choice or _themes.choice
     system = "dark" if hints.colorScheme() == Qt.ColorScheme.Dark else "light"
     dark = (system if _themes.choice == "system" else _themes.choice) == "dark"
     theme = replace(DARK if dark else LIGHT, scale=scale or _themes.current.scale)
-    if theme == _themes.current and application.styleSheet():
-        return
-    _themes.current = theme
-    font = application.font()
-    font.setPointSizeF(_themes.base_points * theme.scale)
-    application.setFont(font)
-    application.setPalette(_palette(theme))
-    tick = (Path(hebbench_resources.__file__).parent / "icons" / "check.svg").as_posix()
-    style = _STYLE + _DARK_STYLE * theme.dark
-    # Going straight from one sheet to another, Qt restyles each widget once for every ancestor.
-    application.setStyleSheet("")
-    application.setStyleSheet(style.format(**vars(theme), tick=tick))
-    changed.emit()
+    if is_first or theme != _themes.current:
+        _themes.current = theme
+        styling.restyle(application, vars(theme), _themes.base_points * theme.scale)
+        changed.emit()
 
 
 def probe_colour(board: Breadboard, key: str) -> str:
@@ -146,78 +139,3 @@ def _icon(name: str, colour: str) -> QIcon:
     with QPainter(pixmap) as painter:
         QSvgRenderer(QByteArray(drawing.encode())).render(painter)
     return QIcon(pixmap)
-
-
-def _palette(theme: Theme) -> QPalette:
-    palette, role = QPalette(QColor(theme.surface), QColor(theme.window)), QPalette.ColorRole
-    colours = {
-        theme.surface: (role.Base, role.Button, role.ToolTipBase),
-        theme.canvas: (role.AlternateBase,),
-        theme.text: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
-        theme.muted: (role.PlaceholderText,),
-        theme.border: (role.Mid,),
-        theme.accent: (role.Highlight, role.Link, role.Accent),
-    }
-    for colour, roles in colours.items():
-        for each in roles:
-            palette.setColor(each, QColor(colour))
-    palette.setColor(role.HighlightedText, QColor(theme.on_accent))
-    faint = QColor(theme.muted)
-    faint.setAlpha(150)
-    for each in colours[theme.text]:
-        palette.setColor(QPalette.ColorGroup.Disabled, each, faint)
-    return palette
-
-
-# Widgets opt in with setProperty("role", ...): labels "muted", "heading", "warning", "bad" or
-# "good"; a button "primary"; a frame "card".
-_STYLE = """
-QToolTip {{ color: {text}; background: {surface}; border: 1px solid {border}; padding: 4px; }}
-QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
-QSplitter::handle {{ background: {window}; }}
-QLabel[role="muted"] {{ color: {muted}; }}
-QLabel[role="heading"] {{ font-weight: 600; }}
-QLabel[role="warning"] {{ color: {warning}; }}
-QLabel[role="bad"] {{ color: {bad}; }}
-QLabel[role="good"] {{ color: {good}; }}
-QFrame[role="card"] {{ background: {surface}; border: 1px solid {border}; border-radius: 6px; }}
-QPushButton {{
-    background: {surface}; border: 1px solid {border}; border-radius: 5px; padding: 4px 10px;
-}}
-QPushButton:hover, QPushButton:focus {{ border-color: {accent}; }}
-QPushButton:pressed {{ background: {grid}; }}
-QPushButton:checked, QPushButton[role="primary"] {{
-    background: {accent}; border-color: {accent}; color: {on_accent};
-}}
-QPushButton:disabled {{ background: {window}; border-color: {border}; color: {muted}; }}
-QTabWidget::pane {{ border: none; border-top: 1px solid {border}; }}
-QTabBar::tab {{
-    background: transparent; color: {muted}; padding: 5px 11px;
-    border-bottom: 2px solid transparent;
-}}
-QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
-QTabBar::tab:hover {{ color: {text}; }}
-QScrollArea {{ border: none; }}
-QScrollBar:vertical {{ background: transparent; width: 10px; }}
-QScrollBar:horizontal {{ background: transparent; height: 10px; }}
-QScrollBar::handle {{
-    background: {border}; border-radius: 3px; margin: 2px; min-width: 6px; min-height: 6px;
-}}
-QScrollBar::handle:vertical {{ min-height: 24px; }}
-QScrollBar::handle:horizontal {{ min-width: 24px; }}
-QScrollBar::handle:hover {{ background: {muted}; }}
-QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
-QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
-"""
-# Fusion's own boxes and dots all but vanish on a dark page.
-_DARK_STYLE = """
-QCheckBox::indicator, QRadioButton::indicator, QTableView::indicator {{
-    width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 2px; background: {surface};
-}}
-QRadioButton::indicator {{ border-radius: 7px; }}
-QCheckBox::indicator:checked, QTableView::indicator:checked {{ image: url("{tick}"); }}
-QCheckBox::indicator:checked, QRadioButton::indicator:checked, QTableView::indicator:checked {{
-    background: {accent}; border-color: {accent};
-}}
-QCheckBox::indicator:focus, QRadioButton::indicator:focus {{ border-color: {text}; }}
-"""

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPushButton,
-    QWidget,
 )
 
 from hebbench.model.examples import examples
@@ -24,6 +23,7 @@ from ..dialogs import BOARDS, usual_folder
 from ..preferences import Slide
 from ..session import Session
 from ..text import label
+from ..window import Window
 from .show import present
 from .slides import OPEN_BOARD
 
@@ -36,7 +36,7 @@ _KEYS = (
 
 
 class PlanDialog(QDialog):
-    def __init__(self, session: Session, window: QWidget) -> None:
+    def __init__(self, session: Session, window: Window) -> None:
         super().__init__(window)
         self.setWindowTitle("Plan a presentation")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QKeySequence, QMoveEvent, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -28,6 +28,7 @@ from ..reading import with_data_read
 from ..session import Session
 from ..tasks import Task
 from ..text import label
+from ..window import Window
 from ..window.bench import leads_with_experiment, tabs_of
 from ..window.messages import RunBanners, Toast
 from ..window.transport import Transport
@@ -36,9 +37,10 @@ from .slides import is_open_in, pages_of, path_of, planned, title_of
 _SCALE = 1.5
 
 
-def present(session: Session, window: QWidget, *, prefer_plan: bool = False) -> "Presentation":
+def present(session: Session, window: Window, *, prefer_plan: bool = False) -> "Presentation":
     """The same plan takes up where it was left, with each board as it was."""
     slides = planned(session, prefer_plan=prefer_plan)
+    window.step_aside()
     theme.apply(scale=_SCALE)  # first, so that new widgets are dressed only once
     showing = window.findChild(Presentation)
     if showing is None or not showing.can_resume(slides):
@@ -116,11 +118,11 @@ class BoardView(QFrame):
 class Presentation(QWidget):
     """The board that is open on the bench is shown through its own session, as it stands."""
 
-    def __init__(self, slides: Sequence[Slide], session: Session, window: QWidget) -> None:
+    def __init__(self, slides: Sequence[Slide], session: Session, window: Window) -> None:
         super().__init__(window, Qt.WindowType.Window)
         self.setWindowTitle("Presentation – hebbench")
         self._slides, self._bench, self._is_stale = list(slides), session, False
-        self._pages = pages_of(slides)
+        self._window, self._pages = window, pages_of(slides)
         self._bench_slide = next((s for s in slides if is_open_in(session, s)), None)
         self._views: dict[int, list[BoardView]] = {}
         self._stack = QStackedWidget()
@@ -128,6 +130,7 @@ class Presentation(QWidget):
         self.page = 0
         self._opens_hidden = False  # the claims of boards that have yet to be shown
         session.opened.connect(self._go_stale)
+        window.closed.connect(self.close)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -266,6 +269,11 @@ class Presentation(QWidget):
         self.setParent(None)
         self.deleteLater()
 
+    def moveEvent(self, event: QMoveEvent) -> None:
+        if self.screen() is not self._window.screen():
+            self._window.come_back()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self._on_each(Session.pause)
         theme.apply(scale=1.0)
+        self._window.come_back()

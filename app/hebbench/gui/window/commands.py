@@ -95,7 +95,7 @@ def _add_view(window: "Window") -> None:
     for choice, title in (("system", "Follow the System"), ("light", "Light"), ("dark", "Dark")):
         choose = functools.partial(_choose_theme, choice)
         action = add(f"theme_{choice}", title, choose, menu="View/Theme", group=9, checkable=True)
-        choices.addAction(action).setChecked(choice == theme.choice())
+        choices.addAction(action)
 
 
 def _choose_theme(choice: str) -> None:

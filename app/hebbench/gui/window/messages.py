@@ -188,12 +188,9 @@ class Toast(QLabel):
         self._timer.timeout.connect(self.hide)
 
     def tell(self, text: str) -> None:
-        colours, parent = theme.current(), self.parentWidget()
+        parent = self.parentWidget()
         assert parent
-        self.setStyleSheet(
-            f"background: {colours.text}; color: {colours.surface}; border-radius: 6px;"
-            "padding: 8px 14px;"
-        )
+        self.ensurePolished()  # the padding counts in its size
         self.setText(text[:_LONGEST])
         is_over = self._over.isVisible() and not self._over.size().isEmpty()
         over = self._over if is_over else parent

@@ -83,7 +83,8 @@ def abandoned() -> list[Copy]:
         paths = sorted((home() / "recovery").glob(f"*{SUFFIX}"))
     except OSError:
         return []
-    return [copy for copy in map(Copy, paths) if copy.claim()]
+    # Its window may have discarded one since.
+    return [copy for copy in map(Copy, paths) if copy.claim() and copy.path.exists()]
 
 
 class Autosave(QObject):

@@ -125,16 +125,14 @@ class Transport(QFrame):
         return button
 
     def _dress(self) -> None:
-        colours = theme.current()
-        rule = f"background: {colours.surface}; border-top: 1px solid {colours.border};"
-        self.setStyleSheet(f"Transport {{ {rule} }}")
-        side = round(18 * colours.scale)
+        scale = theme.current().scale
+        side = round(18 * scale)
         for button in self.buttons.values():
             button.setIconSize(QSize(side, side))
         self.run_button.setIconSize(QSize(side, side))
-        self.run_button.setFixedSize(round(88 * colours.scale), round(32 * colours.scale))
-        self.speed.setFixedWidth(round(110 * colours.scale))
-        self.speed_label.setMinimumWidth(round(64 * colours.scale))
+        self.run_button.setFixedSize(round(88 * scale), round(32 * scale))
+        self.speed.setFixedWidth(round(110 * scale))
+        self.speed_label.setMinimumWidth(round(64 * scale))
         self._show_running()
 
     def _show_running(self) -> None:

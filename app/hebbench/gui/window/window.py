@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 import hebbench_breadboards
 from hebbench.model.files import SUFFIX
 
-from .. import preferences
+from .. import preferences, theme
 from ..panels import Gallery, add_commands, importing
 from ..session import Session
 from ..text import caption
@@ -59,6 +59,9 @@ class Window(QMainWindow):
         self.menus = build_menus(self.menuBar(), session.commands)
         self._recent = self.menus["File/Open Recent"]
         self._recent.aboutToShow.connect(self._list_recent)
+        self.menus["View/Theme"].aboutToShow.connect(  # another window may have chosen it
+            lambda: session.commands[f"theme_{theme.choice()}"].setChecked(True)
+        )
         self.addActions([c.action for c in session.commands if not c.action.associatedObjects()])
         self._connect()
         self.setAcceptDrops(True)
@@ -100,6 +103,15 @@ class Window(QMainWindow):
         self._pages.setCurrentWidget(self.bench)
         self.bench.canvas.setFocus()
         self._show_title()
+
+    def step_aside(self) -> None:
+        """Under a presentation it shows nothing, and so costs nothing, until it is called up."""
+        self._pages.hide()
+
+    def come_back(self) -> None:
+        if self._pages.isHidden():
+            self._pages.show()
+            (self.bench.canvas if self.is_on_bench else self.gallery).setFocus()
 
     def _leave_gallery(self) -> None:
         """The menus work from the gallery too, and what they do must be seen."""
@@ -157,6 +169,8 @@ class Window(QMainWindow):
         return moved
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
+            self.come_back()
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             focus = self.focusWidget()
             is_pressable = isinstance(focus, QAbstractButton | QComboBox)
