@@ -1,3 +1,5 @@
+import contextlib
+
 import numpy as np
 import pytest
 
@@ -19,6 +21,23 @@ def test_each_member_is_the_run_of_its_seed(samples):
         for text, curves in zip(texts, ensemble.curves, strict=True):
             whole = hebbench.Simulation(board).trace(text, 0, samples + 1)
             np.testing.assert_array_equal(curves[2], whole.reshape(samples + 1, -1)[ensemble.times])
+
+
+@pytest.mark.parametrize("step_size", [1e-4, 3.0])
+def test_a_wide_signal_is_read_at_its_points_alone_until_it_overflows(step_size):
+    board = oja_board("Cloud")
+    board.set("output.size", 1000)
+    board.set("oja.step_size", 1e-5)
+    board.phases = (Phase(2503, set={"oja.step_size": step_size}),)
+    text = "oja.weights[5, 1] + sample"
+    ensemble = Ensemble(board, [text], 1, 5001).run()
+    alone, expected = hebbench.Simulation(board), np.full(len(ensemble.times), np.nan)
+    with contextlib.suppress(hebbench.Diverged):
+        for place, sample in enumerate(ensemble.times):
+            alone.seek(sample)
+            expected[place] = alone.value(text)
+    np.testing.assert_array_equal(ensemble.curves[0][0, :, 0], expected)
+    assert ensemble.diverged[0] == (step_size == 3) == np.isnan(expected[-1])
 
 
 def test_the_band_is_numpys_percentiles_of_the_members_still_finite():

@@ -9,10 +9,12 @@ import pandas as pd
 import pytest
 
 import hebbench
+from hebbench.engine import theory
 from hebbench.experiments.batches import play_batch
 from hebbench.experiments.plans import Plan, spaced
 from hebbench.experiments.sweeps import Sweep
-from hebbench.model.sections import Measure
+from hebbench.model.sections import Measure, Phase
+from hebbench_components.core.linear_algebra import spectrum_of
 from oja_boards import ROWS, oja_board, oja_by_numpy
 
 VARY = {"oja.step_size": [0.01, 0.1, 9.0], "data.order": ["sequential", "shuffled"]}
@@ -168,6 +170,9 @@ def test_spaced_values_are_short_and_keep_their_ends():
 def test_every_seed_of_a_batch_has_the_bits_of_a_run_made_alone(lesson):
     board = hebbench.example(lesson)
 
+    last = max((phase.at for phase in board.acting_phases), default=0)
+    board.phases = tuple(Phase(10 * p.at // (last or 1), set=p.set) for p in board.acting_phases)
+
     def state(simulation):
         simulation.run(20)
         return simulation.now.values.tobytes()
@@ -175,6 +180,26 @@ def test_every_seed_of_a_batch_has_the_bits_of_a_run_made_alone(lesson):
     batch = play_batch(state, Plan(board, None, 2, 20), range(2))
     board.seed += 1
     assert batch[1] == state(hebbench.Simulation(board))
+
+
+@pytest.mark.parametrize(
+    ("source", "vary", "theories"),
+    [
+        ("Cloud", {"oja.step_size": [0.01, 0.02]}, 3),
+        ("Cloud", {"data.angle": [10, 80]}, 6),
+        ("Patterns", {"oja.step_size": [0.01, 0.02]}, 1),
+        ("Patterns", {"data.normalize": ["none", "standardize"]}, 2),
+    ],
+)
+def test_runs_share_theory_only_where_it_is_the_same(source, vary, theories, monkeypatch):
+    board, text, made = oja_board(source), "correlation(oja)", []
+    monkeypatch.setattr(theory, "spectrum_of", lambda rows: made.append(1) or spectrum_of(rows))
+    plan = Plan(board, vary, 3, 10)
+    rows = play_batch(lambda trial: trial.value(text), plan, range(6))
+    assert len(made) == theories
+    for index, row in enumerate(rows):
+        settings, board.seed = plan.run(index)
+        np.testing.assert_array_equal(row, hebbench.Simulation(board.updated(settings)).value(text))
 
 
 def test_a_component_with_its_own_seed_keeps_it_beside_a_twin_that_has_none():

@@ -1,7 +1,7 @@
 """How a run starts, and what an edit does to it. Each gives a new Moment."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,13 @@ _MATRIX = Array(2, "")
 
 class Reshaped(BoardError):
     """The change alters a size, so it cannot happen in the middle of a run."""
+
+
+class Setup(NamedTuple):
+    """The settings in force for a stretch of a run, and their program."""
+
+    board: Breadboard
+    program: Program
 
 
 def first_moment(board: Breadboard, program: Program | None = None) -> Moment:
@@ -84,20 +91,26 @@ def stored_form(program: Program, target: str, value: Any) -> Floats:
     return array
 
 
-def edited(moment: Moment, edit: Edit, draw: int = 0, *, is_phase: bool = False) -> Moment:
-    """`draw` tells apart several Randomizes at one sample."""
+def _replanned(moment: Moment, parameters: Changes) -> Setup:
+    board = moment.board.updated(parameters)
+    analysis = board.analysis()
+    if analysis.blocking or _shapes(analysis) != _shapes(moment.program.analysis):
+        cause = analysis.blocking[0] if analysis.blocking else "it changes a size"
+        raise Reshaped(f"{', '.join(parameters)} cannot change like this mid-run: {cause}")
+    return Setup(board, Program(analysis))
+
+
+def edited(
+    moment: Moment, edit: Edit, draw: int = 0, *, is_phase: bool = False, to: Setup | None = None
+) -> Moment:
+    """`draw` tells apart several Randomizes at one sample. `to` is where it leads, if known."""
     board, program = moment.board, moment.program
     if parameters := parameters_in(edit.set):
-        board = board.updated(parameters)
-        analysis = board.analysis()
-        if analysis.blocking or _shapes(analysis) != _shapes(program.analysis):
-            cause = analysis.blocking[0] if analysis.blocking else "it changes a size"
-            raise Reshaped(f"{', '.join(parameters)} cannot change like this mid-run: {cause}")
-        program = Program(analysis)
+        board, program = to or _replanned(moment, parameters)
         values = program.carried_from(moment.program, moment.values)
         located = [board.locate(target) for target in parameters]
         afresh = {key for key, name in located if board[key].parameters[name].initial}
-        _start(board, program, values, (key for key in analysis.order if key in afresh))
+        _start(board, program, values, (key for key in program.analysis.order if key in afresh))
     else:
         values = moment.values.copy()
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hebbench_components.core import BoardError, Floats
+from hebbench_components.core import BoardError, Diverged, Floats
 from hebbench_components.core.expressions import Expression, Spectrum
 from hebbench_components.core.functions import Value
 
@@ -19,6 +19,7 @@ from .timeline import Timeline
 _TAPE_NUMBERS = 2**18
 _RECORDED_NUMBERS = 2**21
 _FIRST_BLOCK = 4096
+_NUMBERS_PER_STOP = 30_000  # taping this many takes as long as stopping the machine once
 
 
 class Block(NamedTuple):
@@ -38,27 +39,27 @@ class Recording(NamedTuple):
 
 
 class _Scope:
-    """A stretch of samples that starts at `moment` and has no edit inside it."""
+    """Samples with no edit between `moment` and them. The tapes start with a row for each."""
 
     def __init__(
-        self, scanner: "Scanner", moment: Moment, rows: slice, tapes: dict[Slot, Floats]
+        self, scanner: "Scanner", moment: Moment, samples: range, tapes: dict[Slot, Floats]
     ) -> None:
-        self._scanner, self._moment, self._rows, self._tapes = scanner, moment, rows, tapes
+        self._scanner, self._moment, self._samples, self._tapes = scanner, moment, samples, tapes
 
     def value(self, name: str) -> Value:
         if name in self._scanner.constants:
             return np.asarray(self._scanner.constants[name], dtype=float)[None]
         if name == "sample" and name not in self._moment.board:
-            rows = self._rows
-            return self._moment.sample + np.arange(rows.start, rows.stop, rows.step, dtype=float)
+            samples = self._samples
+            return np.arange(samples.start, samples.stop, samples.step).astype(float)
         found = self._moment.program.find(name)
         if isinstance(found, Slot) and found in self._tapes:
-            return unpacked(found, self._tapes[found][self._rows])
+            return unpacked(found, self._tapes[found][: len(self._samples)])
         return self._moment.read(name)[None]
 
     def spectrum(self, name: str) -> Spectrum:
         scanner = self._scanner
-        return scanner.theories.of(name, scanner.timeline, self._moment).spectrum
+        return scanner.theories.spectrum(name, scanner.timeline, self._moment)
 
 
 class Scanner:
@@ -104,8 +105,8 @@ class Scanner:
         if recording and recording.moment.sample <= start < recording.stop:
             moment, end, tapes = recording.moment, min(stop, recording.stop), recording.tapes
             if tapes.keys() >= set(self._slots(moment)):
-                rows = slice(start - moment.sample, end - moment.sample, 1)
-                yield Block(start, end, self._values(moment, rows, tapes))
+                rest = {slot: tape[start - moment.sample :] for slot, tape in tapes.items()}
+                yield Block(start, end, self._values(moment, range(start, end), rest))
                 start = end
         for stretch in self._stretches(start, stop) if start < stop else ():
             yield self._block(*stretch)
@@ -130,15 +131,57 @@ class Scanner:
 
     def every(self, stride: int, stop: int) -> Iterator[list[Floats]]:
         """As `blocks` from sample 0, but only at multiples of `stride`, which saves the sums for
-        the samples between. A block that holds no such sample gives an empty list.
+        the samples between. Empty lists come in between, as chances to cancel.
         """
         if any(expression.looks_back for expression in self._expressions):
             for block in self.blocks(0, stop):
                 yield [value[-block.first % stride :: stride] for value in block.values]
             return
-        for moment, count, tapes in self._stretches(0, stop):
-            rows = slice(-moment.sample % stride, count, stride)
-            yield self._values(moment, rows, tapes) if rows.start < count else []
+        start = 0
+        while start < stop:
+            end = self.timeline.next_change(start, stop)
+            yield from self._gathered(range(start + -start % stride, end, stride))
+            start = end
+        self.timeline.moment(stop - 1)  # it may diverge after the last multiple
+
+    def _gathered(self, samples: range) -> Iterator[list[Floats]]:
+        """At samples with no change among them, evaluated together as far as the tapes reach."""
+        while samples:
+            first = self.timeline.moment(samples[0])
+            slots = self._slots(first)
+            width = 1 + sum(slot.read(first.values).size for slot in slots)
+            room = max(1, _TAPE_NUMBERS // width)
+            wanted, samples = samples[:room], samples[room:]
+            tapes = {slot: np.empty((len(wanted), slot.size)) for slot in slots}
+            filled, failure = 0, None
+            try:
+                for moment, count, taped in self._passing(wanted, first, width):
+                    rows = range(wanted[filled] - moment.sample, count, wanted.step)
+                    for slot, tape in tapes.items():
+                        whole = taped[slot] if taped else slot.view(moment.values).reshape(1, -1)
+                        tape[filled : filled + len(rows)] = whole[rows.start : count : rows.step]
+                    filled += len(rows)
+                    yield []
+            except Diverged as error:
+                failure = error
+            yield self._values(first, wanted[:filled], tapes)
+            if failure:
+                raise failure
+
+    def _passing(
+        self, samples: range, moment: Moment, width: int
+    ) -> Iterator[tuple[Moment, int, dict[Slot, Floats]]]:
+        """Stretches that include these samples: all on tape, or else by stopping at each."""
+        if samples.step * width < _NUMBERS_PER_STOP + moment.program.size:
+            yield from self._stretches(samples[0], samples[-1] + 1)
+            return
+        yield moment, 1, {}
+        for sample in samples[1:]:
+            while moment.sample < sample:
+                moment, failure = self.timeline.play(moment, sample)
+                if failure:
+                    raise failure
+                yield moment, 1, {}
 
     def _slots(self, moment: Moment) -> list[Slot]:
         """In a fixed order, so that the same scan gets the same fused loop."""
@@ -153,11 +196,11 @@ class Scanner:
         return sorted(slots, key=lambda slot: slot.offset)
 
     def _block(self, moment: Moment, count: int, tapes: dict[Slot, Floats]) -> Block:
-        values = self._values(moment, slice(0, count, 1), tapes)
+        values = self._values(moment, range(moment.sample, moment.sample + count), tapes)
         return Block(moment.sample, moment.sample + count, values)
 
-    def _values(self, moment: Moment, rows: slice, tapes: dict[Slot, Floats]) -> list[Floats]:
-        scope, count = _Scope(self, moment, rows, tapes), len(range(rows.stop)[rows])
+    def _values(self, moment: Moment, samples: range, tapes: dict[Slot, Floats]) -> list[Floats]:
+        scope, count = _Scope(self, moment, samples, tapes), len(samples)
         values = []
         for expression, memory in zip(self._expressions, self._memories, strict=True):
             value = expression.evaluate(scope, memory)

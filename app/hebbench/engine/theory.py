@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hebbench.model.analysis import Analysis
 from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.expressions import Spectrum
 from hebbench_components.core.linear_algebra import spectrum_of
@@ -28,18 +29,27 @@ class Theory(NamedTuple):
     caveat: str
 
 
+def signal_meant(analysis: Analysis, name: str) -> str:
+    """A component's name stands for what enters it, or for a source's output."""
+    if "." in name:
+        return name
+    return name + (".input" if analysis.components[name].inputs else ".output")
+
+
 class Theories:
     """Theory is constant between edits: upstream weights are taken as they were at the last."""
 
     def __init__(self) -> None:
         self._known: list[tuple[object, Theory]] = []
 
+    def spectrum(self, name: str, timeline: Timeline, moment: Moment) -> Spectrum:
+        return self.of(name, timeline, moment).spectrum
+
     def of(self, name: str, timeline: Timeline, moment: Moment) -> Theory:
         """For a signal, or for what enters the component that `name` is."""
         analysis = moment.program.analysis
         moment.program.find(name)
-        if "." not in name:
-            name += ".input" if analysis.components[name].inputs else ".output"
+        name = signal_meant(analysis, name)
         feed = feed_of(analysis, [name])
         parts = {key: analysis.components[key] for key in feed.keys}
         learned = [r for r in moment.program.states if r.key in parts and r.name in LEARNED]

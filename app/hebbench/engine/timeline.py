@@ -14,10 +14,10 @@ from hebbench.model.sections import Edit
 from hebbench_components.core import BoardError, Diverged, Floats
 
 from .checkpoints import Checkpoints
-from .editing import edited, first_moment, parameters_in
+from .editing import Setup, edited, first_moment, parameters_in
 from .machine import Machine
 from .moment import Moment
-from .program import Program, Slot
+from .program import Slot
 
 _AT = operator.attrgetter("at")
 _CHUNK_SECONDS = (0.004, 0.1)
@@ -25,26 +25,34 @@ _PLAY_PER_CHECK = 25  # a chunk plays this many times as long as its check and c
 
 
 class Timeline:
-    """The moment at sample n includes the phases and edits at n. For one thread at a time."""
+    """The moment at sample n includes the phases and edits at n. For one thread at a time.
+
+    `setups` are those at the start and after each phase, as long as nothing is edited.
+    """
 
     def __init__(
-        self, origin: Breadboard, edits: Sequence[Edit] = (), program: Program | None = None
+        self, origin: Breadboard, edits: Sequence[Edit] = (), setups: Sequence[Setup] = ()
     ) -> None:
         self.origin = origin
         self.edits = sorted(edits, key=_AT)
         self.phases = sorted(origin.acting_phases, key=_AT)
-        start = trial = first_moment(origin, program)
-        # Trying the phases now refuses a bad one, and compiles a good one, before the run.
-        for phase in self.phases:
-            try:
-                trial = edited(trial, Edit(0, phase.set))
-            except BoardError as error:
-                raise origin.error(f"the phase at sample {phase.at:,}: {error}") from None
+        start = first_moment(origin, setups[0].program if setups else None)
+        self.setups = setups or [*self._try_phases(start)]
         self.checkpoints = Checkpoints(self._arrive(start))
         self._machine: Machine | None = None
         self._loaded: Moment | None = None
         self._check_seconds = 1e-5 + 1e-8 * start.program.size
         self._chunk = max(1, 2**21 // (start.program.size + 64))
+
+    def _try_phases(self, trial: Moment) -> Iterator[Setup]:
+        """This refuses a bad one, and compiles a good one, before the run."""
+        yield Setup(trial.board, trial.program)
+        for phase in self.phases:
+            try:
+                trial = edited(trial, Edit(0, phase.set))
+            except BoardError as error:
+                raise self.origin.error(f"the phase at sample {phase.at:,}: {error}") from None
+            yield Setup(trial.board, trial.program)
 
     def copy(self) -> "Timeline":
         other = copy.copy(self)
@@ -81,9 +89,11 @@ class Timeline:
         return self.edits[first : bisect.bisect_right(self.edits, sample, key=_AT)]
 
     def _arrive(self, moment: Moment) -> Moment:
-        for phase in self.phases:
+        for place, phase in enumerate(self.phases):
             if phase.at == moment.sample:
-                moment = edited(moment, Edit(phase.at, phase.set), is_phase=True)
+                before, after = self.setups[place : place + 2]
+                known = after if moment.program is before.program else None
+                moment = edited(moment, Edit(phase.at, phase.set), is_phase=True, to=known)
         for draw, edit in enumerate(self._edits_at(moment.sample)):
             moment = edited(moment, edit, draw)
         return moment

@@ -10,11 +10,9 @@ from typing import Any, TypeVar
 from hebbench.engine.reseeding import Template
 from hebbench.engine.scanning import Block
 from hebbench.engine.simulation import Constants, Simulation
-from hebbench.engine.timeline import Timeline
-from hebbench.model.board import Breadboard
 from hebbench_components.core import BoardError
 
-from .plans import Plan, whole_number, with_settings
+from .plans import Plan, whole_number
 
 T = TypeVar("T")
 Check = Callable[[], None]  # raises to cancel
@@ -33,10 +31,10 @@ class _Abandoned(Exception):
 class Trial(Simulation):
     """One run of a batch. However long it is, it gives up soon after its sweep has."""
 
-    def __init__(self, board: Breadboard, template: Template, check: Check | None) -> None:
+    def __init__(self, template: Template, seed: int, check: Check | None) -> None:
         self.notices, self._check = [], check
-        program = template.program(board.analysis())
-        self._begin(Timeline(board.copy(), program=program))
+        self._begin(template.timeline(seed))
+        self._theories = template.theories()
 
     def check(self) -> None:
         if self._check:
@@ -66,15 +64,13 @@ def play_batch(
 ) -> list[T]:
     results = []
     for index in runs:
-        settings, seed = plan.run(index)
+        turn = index % len(plan.seeds)
         try:
-            if index == runs.start or index % len(plan.seeds) == 0:
-                board = with_settings(plan.board, settings)
-                board.origin, board.seed = "", seed
-                template = Template(board.require_runnable())
-            board.seed = seed
-            results.append(job(Trial(board, template, check)))
+            if index == runs.start or not turn:
+                template = plan.template(index)
+            results.append(job(Trial(template, plan.seeds[turn], check)))
         except BoardError as error:
+            settings = plan.run(index).settings
             spelt = ", ".join(f"{target} = {value!r:.40}" for target, value in settings.items())
             raise plan.board.error(f"with {spelt}: {error}" if spelt else error) from None
     return results

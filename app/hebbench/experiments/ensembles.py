@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hebbench.engine.reseeding import Spectra
 from hebbench.engine.simulation import Constants
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes, Experiment, Racer
@@ -56,6 +57,7 @@ class Ensemble:
         samples: int,
         settings: Changes | None = None,
         constants: Constants | None = None,
+        spectra: Spectra | None = None,
     ) -> None:
         self._constants = dict(constants or {})
         self.settings, self.expressions = dict(settings or {}), list(expressions)
@@ -63,7 +65,7 @@ class Ensemble:
             board = with_settings(board, self.settings)
         except BoardError as error:
             raise board.error(error) from None
-        self.plan = Plan(board, None, seeds, samples)
+        self.plan = Plan(board, None, seeds, samples, spectra)
         stride = max(1, math.ceil(samples / POINTS))
         self.times = np.array([*range(0, samples, stride), samples], dtype=np.int64)
         (self.shapes,) = play_batch(self._shapes, self.plan, range(1))
@@ -139,13 +141,16 @@ def race(board: Breadboard, experiment: Experiment) -> list[Ensemble]:
     """
     if not experiment.racers:
         raise BoardError("a race needs racers: choose the rules to compare.")
+    spectra = Spectra()
 
     def entered(racer: Racer) -> Ensemble:
         if not (measure := racer.measure or experiment.measure):
             raise BoardError("a race needs a measure to plot.")
         try:
             settings, text = experiment.set | racer.set, curve_of(board, measure).expression
-            return Ensemble(board, [text], experiment.seeds, experiment.samples, settings)
+            return Ensemble(
+                board, [text], experiment.seeds, experiment.samples, settings, spectra=spectra
+            )
         except BoardError as error:
             cause = str(error).removeprefix(f"{board.origin}: ")
             raise board.error(f"{racer.label}: {cause}") from None

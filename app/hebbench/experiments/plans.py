@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from hebbench.engine.reseeding import Spectra, Template
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes, Measure
 from hebbench_components import component_types
@@ -111,6 +112,7 @@ class Plan:
         vary: Mapping[str, Iterable[Any]] | None,
         seeds: int | Iterable[int],
         samples: int,
+        spectra: Spectra | None = None,
     ) -> None:
         if not isinstance(board, Breadboard):
             raise BoardError("a sweep takes a board, from hebbench.load or hebbench.example.")
@@ -131,7 +133,13 @@ class Plan:
         self.board.refresh_data()
         self.board.data_files = self.board.data_files.held()
         self.board.analysis()
+        self._spectra = spectra or Spectra()
+        self._latest: tuple[int, Template] | None = None
         self._check_values()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What was worked out holds addresses, which would mean nothing in another process."""
+        return vars(self) | {"_spectra": Spectra(), "_latest": None}
 
     def _check_values(self) -> None:
         first = self.run(0).settings
@@ -152,6 +160,16 @@ class Plan:
             index, place = divmod(index, len(self.vary[target]))
             chosen[target] = self.vary[target][place]
         return Run(dict(reversed(chosen.items())), self.seeds[turn])
+
+    def template(self, index: int) -> Template:
+        """For the run at this place, and for the other seeds of its settings."""
+        turn, latest = index // len(self.seeds), self._latest
+        if latest is None or latest[0] != turn:
+            settings, seed = self.run(index)
+            board = with_settings(self.board, settings)
+            board.origin, board.seed = "", seed
+            latest = self._latest = turn, Template(board, self._spectra)
+        return latest[1]
 
 
 def _seeds(first: int, seeds: object) -> Sequence[int]:
