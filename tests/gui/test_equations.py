@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+import hebbench
 from hebbench.gui import theme, typesetting
 from hebbench.gui.equations import Equation, RichText
-from hebbench.gui.typesetting import drawing, markdown_html
+from hebbench.gui.typesetting import drawing, faults, markdown_html
 from panel_driving import shown
 
 
@@ -45,6 +46,22 @@ def test_dollars_mark_maths_but_not_prices():
     page = markdown_html(text, lambda *each: found.append(each) or "picture")
     assert found == [("a_1 * b_1", False), ("x - y", True)]
     assert "$5 or $6" in page and page.count("<img") == 2
+
+
+def test_text_names_the_maths_that_cannot_be_typeset(qtbot, session):
+    text = shown(qtbot, RichText(r"Here is $a^2$, then $\frac{b$, and $\lamda_1 < 2$."))
+    session.settle()
+    complaint = text.document.toPlainText().splitlines()[-1]
+    assert complaint == (
+        r"The equation $\frac{b$ cannot be typeset. There is no LaTeX command \lamda."
+    )
+
+
+def test_every_shipped_lesson_can_be_typeset():
+    for id, *_ in hebbench.examples():
+        board = hebbench.example(id)
+        for entry in (board.lesson, *board.lesson.steps, *board.claims):
+            assert not faults(entry.text), id
 
 
 def test_a_wide_equation_shrinks_to_fit(qtbot, session):

@@ -1,9 +1,11 @@
 """Widgets that show equations. One takes some 20 ms to typeset, so it is done on a thread."""
 
+import html
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, QUrl, Signal
+import shiboken6
+from PySide6.QtCore import QObject, QPointF, QRectF, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -14,46 +16,77 @@ from PySide6.QtGui import (
     QPalette,
     QTextDocument,
 )
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from . import theme
 from .tasks import Task
-from .typesetting import KEPT, MIDDLE, Drawing, drawing, is_ready, markdown_html, painted
+from .typesetting import (
+    KEPT,
+    MIDDLE,
+    Drawing,
+    drawing,
+    fault,
+    faults,
+    is_ready,
+    markdown_html,
+    painted,
+)
 
 _ENLARGED = 1.15  # the maths font is smaller to the eye than the text beside it
 _LEADING = 2  # pixels that an equation in a line of text may reach above it
 
 
 class Typesetter(QObject):
-    """Has equations typeset on a thread. `ready` follows once the latest wish is met."""
+    """Has equations typeset on a thread. `ready` follows once the latest wish is met.
+
+    All of them take turns, since several threads at once would leave the window too few of its own.
+    """
 
     ready = Signal()
+    _queue: ClassVar[list["Typesetter"]] = []
+    _task: ClassVar[Task | None] = None
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._wanted: list[tuple[str, bool]] = []
-        self._busy = False
 
     def want(self, equations: Iterable[tuple[str, bool]]) -> bool:
         """Whether all of them are there already."""
-        wanted = self._wanted = [each for each in equations if not is_ready(*each)]
-        if wanted and not self._busy:
-            self._busy = True
+        self._wanted = [each for each in equations if not is_ready(*each)]
+        if self._wanted:
+            if self not in self._queue:
+                self._queue.append(self)
+            self._serve_next()
+        return not self._wanted
 
-            def work(task: Task) -> None:
-                for each in wanted:
-                    task.check()
+    @classmethod
+    def _serve_next(cls) -> None:
+        cls._queue[:] = filter(shiboken6.isValid, cls._queue)
+        if not cls._queue or (cls._task and cls._task.active):
+            return
+        served = cls._queue.pop(0)
+        wanted = served._wanted
+
+        def work(task: Task) -> None:
+            for each in wanted:
+                task.check()
+                if shiboken6.isValid(served):
                     drawing(*each)
 
-            task = Task(self, work)
-            task.done.connect(self._finished)
-            task.start()
-        return not wanted
+        def finish() -> None:
+            if shiboken6.isValid(served):
+                served.ready.emit()
+            cls._serve_next()
 
-    def _finished(self) -> None:
-        self._busy = False
-        self.want(self._wanted)
-        self.ready.emit()
+        cls._task = Task(QApplication.instance() or served, work)
+        cls._task.done.connect(finish)
+        cls._task.start()
+
+
+def warm_up(owner: QObject) -> None:
+    """Load the libraries for Markdown and LaTeX on a thread, ahead of the first lesson."""
+    if not is_ready("w", False):
+        Task(owner, lambda task: faults("$w$")).start()
 
 
 class Equation(QWidget):
@@ -132,8 +165,18 @@ def _blank(width: float, height: float) -> QImage:
     return picture
 
 
+def _complaints(equations: Iterable[tuple[str, bool]]) -> str:
+    causes = dict.fromkeys(found.cause for each in equations if (found := fault(*each)))
+    sentences = " ".join(cause[0].upper() + cause[1:] for cause in list(causes)[:3])
+    style = f"color: {theme.current().warning}"
+    return sentences and f'<p style="{style}">{html.escape(sentences)}</p>'
+
+
 class RichText(QWidget):
-    """Markdown with maths, as tall as its words need."""
+    """Markdown with maths, as tall as its words need. It names any maths that cannot be typeset.
+
+    It is laid out only when it is measured or painted, so a hidden one costs nothing.
+    """
 
     def __init__(self, text: str = "", *, muted: bool = False) -> None:
         super().__init__()
@@ -149,22 +192,32 @@ class RichText(QWidget):
         self._heights: dict[int, int] = {}
         self._inline: dict[str, tuple[QImage, float]] = {}
         self._typesetter = Typesetter(self)
-        self._typesetter.ready.connect(self._lay_out)
-        theme.changed.connect(self._lay_out)
+        self._look: object = None  # what it was last laid out for
+        self._typesetter.ready.connect(self._take_equations)
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
-        self._lay_out()
+        self.setAccessibleName(text[:500])
+
+    def _take_equations(self) -> None:
+        self._look = None
+        self.updateGeometry()
+        self.update()
 
     def _ink(self) -> str:
         return theme.current().muted if self._muted else theme.current().text
 
     def _lay_out(self) -> None:
+        look = (self._ink(), self.font(), self.devicePixelRatioF())
+        if look == self._look:
+            return
+        self._look = look
         pixels = QFontInfo(self.font()).pixelSize() * _ENLARGED
         ratio, metrics = max(2.0, self.devicePixelRatioF()), self.fontMetrics()
         wanted: list[tuple[str, bool]] = []
         pictures: dict[str, QImage] = {}
         self._inline = {}
+        self._heights.clear()
         self.document.clear()
 
         def source(latex: str, display: bool) -> str:
@@ -185,22 +238,16 @@ class RichText(QWidget):
             return address
 
         page = markdown_html(self.text, source).replace(f"; {MIDDLE}", "")
+        page += _complaints(each for each in wanted if is_ready(*each))
         self.document.setDefaultFont(self.font())
         for address, picture in pictures.items():
             kind = QTextDocument.ResourceType.ImageResource
             self.document.addResource(kind, QUrl(address), picture)
         self.document.setHtml(page)
-        self.setAccessibleName(self.text[:500])
         self._typesetter.want(wanted[: KEPT // 4])
-        self._heights.clear()
-        self.updateGeometry()
-        self.update()
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
-            self._lay_out()
 
     def heightForWidth(self, width: int) -> int:
+        self._lay_out()
         if width not in self._heights:
             self.document.setTextWidth(width)
             self._heights[width] = int(self.document.size().height()) + 2 if self.text else 0
@@ -210,6 +257,7 @@ class RichText(QWidget):
         return QSize(300, self.heightForWidth(300))
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self._lay_out()
         if self.document.textWidth() != self.width():
             self.document.setTextWidth(self.width())
         context = QAbstractTextDocumentLayout.PaintContext()

@@ -9,14 +9,11 @@ import html
 import itertools
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
-from PySide6.QtGui import (
-    QImage,
-    QPainter,
-)
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from . import theme
@@ -47,6 +44,12 @@ class Drawing(NamedTuple):
     width: float
     height: float
     ascent: float
+    unknown: str  # the first command that is drawn as it was typed, for want of a meaning
+
+
+class Fault(NamedTuple):
+    culprit: str  # as it stands in the text
+    cause: str
 
 
 _drawings: dict[tuple[str, bool], Drawing | None] = {}
@@ -88,6 +91,7 @@ def _typeset(latex: str, display: bool) -> Drawing | None:
     if max(depths, default=0) > _MAX_DEPTH:
         return None
     import ziamath
+    from ziamath.tex import tex2mml
 
     ziamath.config.svg2 = False  # Qt draws next to nothing of SVG 2
     try:
@@ -95,10 +99,11 @@ def _typeset(latex: str, display: bool) -> Drawing | None:
         svg = root.svg()
         box = re.findall(r'viewBox="([^"]*)"', svg)[0]
         _, top, width, height = (float(number) / _UNIT for number in box.split())
+        unknown = re.search(r"<m[io][^>]*>(\\[a-zA-Z]+)", tex2mml(latex))
     except Exception:  # bad LaTeX raises all sorts, AssertionError among them
         return None
     fits = 0 < width <= _MAX_EMS[0] and 0 < height <= _MAX_EMS[1]
-    return Drawing(svg, width, height, -top) if fits else None
+    return Drawing(svg, width, height, -top, unknown[1] if unknown else "") if fits else None
 
 
 def image(
@@ -175,20 +180,24 @@ def markdown_html(text: str, image_source: ImageSource = svg_source) -> str:
     return re.sub(r"<p>\s*</p>", "", page)
 
 
-def faults(text: str) -> Iterator[tuple[str, str]]:
-    """What cannot be typeset in this Markdown, and why. It typesets, so keep it off the window."""
-    from ziamath.tex import tex2mml
+def fault(latex: str, display: bool) -> Fault | None:
+    """What is wrong with an equation from `markdown_html`. It typesets, unless that is done."""
+    made = drawing(latex, display)
+    if made is None:
+        written = re.sub(r"\\text\{[,.;:!?)]+\}$", "", latex)
+        return Fault(written, f"the equation ${written[:60]}$ cannot be typeset.")
+    if made.unknown:
+        return Fault(made.unknown, f"there is no LaTeX command {made.unknown}.")
+    return None
 
-    equations: list[tuple[str, bool]] = []
+
+def faults(text: str) -> list[Fault]:
+    """What cannot be typeset in this Markdown. It typesets, so keep it off the window's thread."""
+    found: list[Fault | None] = []
 
     def note(latex: str, display: bool) -> str:
-        equations.append((latex, display))
+        found.append(fault(latex, display))
         return ""
 
     markdown_html(text, note)
-    for latex, display in equations:
-        written = re.sub(r"\\text\{[,.;:!?)]+\}$", "", latex)
-        if drawing(latex, display) is None:
-            yield written, f"the equation ${written[:60]}$ cannot be typeset."
-        elif unknown := re.search(r"<m[io][^>]*>(\\[a-zA-Z]+)", tex2mml(latex)):
-            yield unknown[1], f"there is no LaTeX command {unknown[1]}."
+    return list(filter(None, found))
