@@ -13,6 +13,8 @@ from hebbench.model.reading import board_from_text
 from hebbench_components import component_types
 from panel_driving import LEFT, PLAIN, button, click, drag, shown, type_over, words
 
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
 
 @pytest.fixture
 def inspect(qtbot, session):
@@ -109,6 +111,16 @@ def test_the_log_slider_keeps_the_sign_and_one_drag_is_one_undo(inspect, session
     assert session.board.get("synapse.step_size") == 1e-4
 
 
+@pytest.mark.parametrize("step", [3e-9, 1e-5, 1.2e-5, 2.0, 500.0])
+def test_a_slider_has_room_on_both_sides_of_its_value(inspect, session, step):
+    slider = inspect(network(step_size=step)).fields["step_size"].editor.slider
+    reached = []
+    for key in (Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_End):
+        QTest.keyClick(slider, key)
+        reached.append(session.board.get("synapse.step_size"))
+    assert reached[0] < step / 9 and reached[1] == reached[2] > 9 * step
+
+
 def test_scrolling_past_a_slider_changes_nothing(inspect, session):
     slider = inspect(network()).fields["step_size"].editor.slider
     at, none = QPointF(9, 9), Qt.MouseButton.NoButton
@@ -155,6 +167,12 @@ def type_in_cell(table, row, column, text):
     QApplication.processEvents()
 
 
+def paste(field, text):
+    QGuiApplication.clipboard().setText(text)
+    field.editor.table.setFocus()
+    QTest.keyClick(field.editor.table, Qt.Key.Key_V, CONTROL)
+
+
 def test_a_table_is_typed_in_grown_and_pasted_over(inspect, session):
     field = inspect(network(source="Patterns"), "data").fields["patterns"]
     type_in_cell(field.editor.table, 1, 0, "7")
@@ -163,10 +181,43 @@ def test_a_table_is_typed_in_grown_and_pasted_over(inspect, session):
     assert field.complaint.text() == "Row 1, column 2: 'x' is not a number."
     field.editor.menu.actions()[0].trigger()
     assert session.board.get("data.patterns").tolist() == [[1, 0], [7, 1], [0, 0]]
-    QGuiApplication.clipboard().setText("1\t2\t3\n4\t5\t6\n")
-    field.editor.table.setFocus()
-    QTest.keyClick(field.editor.table, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    paste(field, "1\t2\t3\n4\t5\t6\n")
+    session.settle()
     assert session.board.get("data.patterns").tolist() == [[1, 2, 3], [4, 5, 6]]
+    paste(field, "1\t2\n3\t4\n5\tsix\n7\t8")
+    session.settle()
+    assert "six" in field.complaint.text() and session.board.get("data.patterns").shape == (2, 3)
+
+
+def test_copying_and_pasting_are_exact_and_outlast_the_selection(inspect, session):
+    rows = np.random.default_rng(0).normal(size=(30, 2))
+    field = inspect(network("OjaSynapse", 1, "Patterns", {"patterns": rows}), "data").fields[
+        "patterns"
+    ]
+    field.editor.table.setFocus()
+    QTest.keyClick(field.editor.table, Qt.Key.Key_C, CONTROL)
+    field = inspect(network(source="Patterns"), "data").fields["patterns"]
+    paste(field, QGuiApplication.clipboard().text())
+    inspect(key="synapse")
+    assert np.array_equal(session.board.get("data.patterns"), rows)
+
+
+def test_weights_pasted_into_an_unfinished_board_are_shown(inspect, session):
+    board = hebbench.Breadboard()
+    board.add("synapse", "OjaSynapse", weights=[[1.0, 2.0]])
+    field = inspect(board, more=True).fields["weights"]
+    paste(field, "3\t4")
+    session.settle()
+    model = field.editor.table.model()
+    assert [model.index(0, column).data() for column in (0, 1)] == ["3", "4"]
+
+
+def test_a_hidden_inspector_lets_go_of_a_page_that_is_out_of_date(inspect, session):
+    inspect(network(), more=True)
+    inspect.inspector.hide()
+    assert inspect(key="output") is None
+    inspect.inspector.show()
+    assert "weights" in inspect(key="synapse").fields
 
 
 def test_weights_are_typed_over_where_the_run_stands(inspect, session):

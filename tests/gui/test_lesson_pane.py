@@ -176,6 +176,12 @@ def test_each_shipped_lesson_fits_and_leads_to_the_next(pane, session):
     assert asked == ids[1:]
 
 
+def test_a_board_with_nothing_of_a_shipped_lesson_but_its_id(qtbot, session):
+    pane = shown(qtbot, LessonPane(session))
+    session.open(lesson('[lesson]\nid = "6.5"'))
+    assert "no lesson" in words(pane)
+
+
 def replace_in(source, old, new):
     source.moveCursor(QTextCursor.MoveOperation.Start)
     assert source.find(old)
@@ -202,7 +208,9 @@ def test_editing_the_lesson_as_text(pane, session):
 def test_sound_text_is_the_boards_without_a_click_and_cancel_takes_it_back(pane, session, qtbot):
     click(pane.pencil)
     replace_in(pane.editor.source, "<b>Oja</b>", "Mine")
+    assert "still being checked" in session.held_back  # so that closing now would ask first
     qtbot.waitUntil(lambda: session.board.title == "Mine")
+    assert not session.held_back
     QTest.keyClick(pane.editor.cancel, Qt.Key.Key_Space)
     assert session.board == lesson()
 
@@ -231,6 +239,8 @@ def test_starting_a_lesson_from_the_templates(pane, session):
         ('label = "Slow', 'lable = "Slow'),
         ('value = "norm(', 'value = "nrom('),
         ("at = 500", "at = -1"),
+        ("w^T x$", r"\frac{w$"),
+        ("w^T x$", r"\lamda$"),
         ("at = 1000", 'at = "end"'),
         ("slow_length < 0.5", "slow_lenght < 0.5"),
         ("slow_length < 0.5", "slow_length <"),

@@ -15,7 +15,7 @@ from hebbench_components.core.limits import MAX_SAMPLES
 from ..session import Session
 from .editors import LineEditor, NumberEditor, TextsEditor
 from .fields import Field, editor_for
-from .layouts import Flow, IconButton, Words, button, card, column, heading, hint, row
+from .layouts import Flow, IconButton, Words, button, card, column, discard, heading, hint, row
 
 _PACE = Number(0.0, "Samples a second from here on. 0 keeps the pace.", slider=(0, 1000), least=0)
 _SETTINGS: dict[str, tuple[str, Parameter[Any]]] = {
@@ -92,18 +92,13 @@ class BoardSettings(QWidget):
             else "Drag blocks from the palette, or drop a data file on the canvas."
         )
         while len(self.phases) > len(board.phases):
-            gone = self.phases.pop()
-            gone.hide()
-            gone.deleteLater()
+            discard(self.phases.pop())
         while len(self.phases) < len(board.phases):
             self.phases.append(_PhaseCard(self._session, len(self.phases)))
             self._phase_box.addWidget(self.phases[-1])
         for fields in (self.fields, *(phase.fields for phase in self.phases)):
             for field in fields.values():
                 field.refresh()
-
-    def follow_frame(self) -> None:
-        """Nothing here depends on the run."""
 
 
 class _PhaseCard(QWidget):

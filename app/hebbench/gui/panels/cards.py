@@ -144,7 +144,6 @@ class CardGrid(QWidget):
         self._headings: list[QLabel] = []
         for id, card in self.cards.items():
             card.clicked.connect(functools.partial(self._choose, id))
-        theme.changed.connect(self._arrange)
 
     def _choose(self, id: str) -> None:
         self.chosen.emit(id)
@@ -159,13 +158,13 @@ class CardGrid(QWidget):
             title.setVisible(number < len(groups))
         for card in self.cards.values():
             card.setVisible(card in self.shown)
-        self._arrange()
+        self.arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
-            self._arrange()
+            self.arrange()
 
-    def _arrange(self) -> None:
+    def arrange(self) -> None:
         room = self.width() - _GAP
         across = max(1, (room + _GAP) // round((_LEAST_WIDTH + _GAP) * theme.current().scale))
         width, top = (room + _GAP) // across - _GAP, 0

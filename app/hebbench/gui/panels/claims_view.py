@@ -116,7 +116,7 @@ class ClaimsView(QFrame):
         self.setLayout(column(top, self._list, spacing=2, margin=4))
         session.opened.connect(self._greet_board)
         session.board_changed.connect(self._follow)
-        session.frame_changed.connect(self._follow)
+        session.frame_changed.connect(self._follow_frame)
         self.verdicts.changed.connect(self._refresh)
         self.verdicts.toggled.connect(self._follow_toggle)
         theme.changed.connect(self._refresh)
@@ -150,6 +150,10 @@ class ClaimsView(QFrame):
             self._build(claims)
         if self.revealed:
             self.verdicts.follow()
+
+    def _follow_frame(self) -> None:
+        if self.revealed and self.isVisible():
+            self.verdicts.follow_frame()
 
     def _build(self, claims: tuple[Claim, ...]) -> None:
         self._latest = None

@@ -96,8 +96,10 @@ class DrawingDialog(QDialog):
         return pen
 
     def _count_points(self) -> None:
-        self._count.setText(f"Points: {len(self.pad.points):,}")
-        self.use.setEnabled(len(self.pad.points) > 1)
+        count = len(self.pad.points)
+        limit = ", the most that it holds" if count == _MOST_POINTS else ""
+        self._count.setText(f"Points: {count:,}{limit}")
+        self.use.setEnabled(count > 1)
 
     def _use(self) -> None:
         assert self.pad.classes is not None

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
+import shiboken6
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from hebbench.engine.editing import is_state
@@ -30,7 +33,9 @@ from ..text import label, tooltip
 from . import editors
 from .formula_editor import FormulaEditor
 from .layouts import Words, column, hint, row
-from .matrix_editor import MatrixEditor
+from .matrix_editor import MatrixEditor, as_cells, from_cells
+
+T = TypeVar("T")
 
 _LONGEST_INLINE_NAME = 14
 _NOTHING = object()
@@ -93,15 +98,14 @@ class Field(QWidget):
             self.name = Words(name)
             self.box.addLayout(column(self.name, editor, spacing=1))
         self.box.addWidget(self.complaint)
-        self.box.addWidget(hint(help))
+        if help:
+            self.box.addWidget(hint(help))
         for control in (editor.focusProxy(), getattr(editor, "slider", None)):
             if control:
                 control.setAccessibleName(name)
                 control.setAccessibleDescription(help)
         editor.proposed.connect(self.propose)
         editor.withdrawn.connect(self.revert)
-        if isinstance(editor, MatrixEditor):
-            editor.refused.connect(self.complain)
         self.revert()
 
     def squeeze(self) -> None:
@@ -150,7 +154,8 @@ class ParameterField(Field):
         self.target, self._playful = target, playful
         self._key, self._setting = session.board.locate(target)
         parameter = session.board[self._key].parameters[self._setting]
-        self._reading: Task | None = None
+        self._change: Task | None = None
+        self._read_in: tuple[Breadboard | None, bool] = (None, False)
         editor = editor_for(parameter, name)
         help = _LIVE_HELP if is_state(target) else parameter.help
         super().__init__(session, name, editor, self._value, self._set, "" if playful else help)
@@ -158,18 +163,34 @@ class ParameterField(Field):
             self.setToolTip(tooltip(help))
         if isinstance(editor, FormulaEditor):
             editor.follow(session, self._key)
+        elif isinstance(editor, MatrixEditor):
+            editor.refused.connect(self.complain)
+            editor.copy_wanted.connect(self._copy)
+            editor.paste_wanted.connect(self._paste)
+
+    def _in_force(self) -> tuple[Breadboard | None, bool]:
+        moment = self._session.frame.moment
+        return moment.board if moment else None, self._session.up_to_date
+
+    def follow_frame(self) -> None:
+        """Only weights change with every frame. A setting changes with the board in force."""
+        (board, is_current), (old, was_current) = self._in_force(), self._read_in
+        if board is not old or is_current != was_current or is_state(self.target):
+            self.refresh()
 
     def _value(self) -> Any:
-        session = self._session
+        session, self._read_in = self._session, self._in_force()
         if not session.board.has_parameter(self.target):
             return self._shown  # its block has gone, and this field is about to
         if not is_state(self.target):
             return session.value(self.target)
         # Weights are typed over where the run stands, so that is what is shown.
+        if not session.up_to_date and self._shown is not _NOTHING:
+            return self._shown
         moment = session.frame.moment
         if moment and session.up_to_date and self._key in moment.program.analysis.sites:
             return moment.read(self.target)
-        return session.board.get(self.target) if self._shown is _NOTHING else self._shown
+        return session.board.get(self.target)
 
     def _set(self, value: Any) -> None:
         session = self._session
@@ -185,23 +206,56 @@ class ParameterField(Field):
 
     def _set_once_read(self, trial: Breadboard, value: Any) -> None:
         """The file may be large: it is read and its rows are prepared on a thread."""
-        before, opening = self._session.board, self._opening
-        session, target, playful, key = self._session, self.target, self._playful, self._key
+        session, before = self._session, self._session.board
 
         def read(task: Task) -> None:
-            source = trial[key]
+            source = trial[self._key]
             if isinstance(source, FileSource) and source.path:
                 trial.file_rows(source, task.report)
             trial.analysis()
 
-        def finish() -> None:
-            if session.openings == opening and session.board.has_parameter(target):
+        def finish(_: None) -> None:
+            if session.board.has_parameter(self.target):
                 made = trial if session.board is before else None
-                session.update({target: value}, playful=playful, made=made)
+                session.update({self.target: value}, playful=self._playful, made=made)
 
-        if self._reading:
-            self._reading.cancel()
-        self._reading = Task(session, read)
-        self._reading.done.connect(finish)
-        self._reading.failed.connect(self.complain)
-        self._reading.start()
+        self._on_a_thread(read, finish)
+
+    def _copy(self) -> None:
+        array, clipboard = self._shown, QGuiApplication.clipboard()
+        task = Task(self._session, lambda task: as_cells(array, task))
+        task.done.connect(lambda text: clipboard.setText(text))
+        self._session.reading.emit(task)
+        task.start()
+
+    def _paste(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        self._on_a_thread(lambda task: from_cells(text, task), self._set)
+
+    def _on_a_thread(self, work: Callable[[Task], T], then: Callable[[T], object]) -> None:
+        """The change is made even if another block is selected meanwhile, and this field goes."""
+        session = self._session
+
+        def attempt(task: Task) -> Callable[[], object]:
+            try:
+                return partial(then, work(task))
+            except BoardError as error:  # it is for the field to show, and not for a banner
+                return partial(decline, error)
+
+        def decline(error: BoardError) -> None:
+            self.refuse(error) if shiboken6.isValid(self) else session.told.emit(str(error))
+
+        def finish(last_step: Callable[[], object]) -> None:
+            try:
+                if session.openings == self._opening:
+                    last_step()
+            except BoardError as error:
+                decline(error)
+
+        if self._change:
+            self._change.cancel()
+        self.complain("")
+        self._change = Task(session, attempt)
+        self._change.done.connect(finish)
+        session.reading.emit(self._change)
+        self._change.start()

@@ -3,18 +3,20 @@
 import functools
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QPushButton, QWidget
 
-from .. import theme
+from .. import styling, theme
+from ..equations import warm_up
 from ..text import caption, tooltip
 from .cards import CardGrid
 from .course import course, search
-from .layouts import Scroller, Words, button, column, heading, hint, row
+from .layouts import Scroller, Words, button, column, discard, heading, hint, row
 
 _SIDE_WIDTH = 250
 _MOST_RECENT = 8
+_IDLE_MILLISECONDS = 300
 _SIDE_STYLE = """
 #side {{ background: {surface}; border-right: 1px solid {border}; }}
 #side QPushButton {{ text-align: left; padding: 8px 10px; }}
@@ -22,9 +24,15 @@ _SIDE_STYLE = """
 #side QPushButton[role="link"]:hover {{ background: {window}; }}
 #side QPushButton[role="link"]:focus {{ border-color: {accent}; }}
 #side QPushButton[role="primary"]:focus {{ border-color: {text}; }}
+"""
+_SEARCH_STYLE = """
 QLineEdit {{ border: 1px solid {border}; border-radius: 6px; padding: 6px; background: {surface}; }}
 QLineEdit:focus {{ border-color: {accent}; }}
 """
+
+
+def _side_width() -> int:
+    return round(_SIDE_WIDTH * theme.current().scale)
 
 
 class Gallery(QWidget):
@@ -46,6 +54,7 @@ class Gallery(QWidget):
         self._side = self._make_side()
         self.search = QLineEdit(clearButtonEnabled=True)
         self.search.setPlaceholderText("Search the lessons: Oja, whitening, crosstalk, 6.12…")
+        self.search.setStyleSheet(styling.sheet(_SEARCH_STYLE))
         self.search.setAccessibleName("Search the lessons")
         self._lens = self.search.addAction(
             theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition
@@ -65,13 +74,23 @@ class Gallery(QWidget):
         self.setLayout(row(self._side, lessons, spacing=0))
         self.setFocusProxy(self.search)
         self._recent_heading.hide()
-        self._dress()
         self._filter("")
+        self._idle = QTimer(self, singleShot=True, interval=_IDLE_MILLISECONDS)
+        self._idle.timeout.connect(self._use_idle_time)
         theme.changed.connect(self._dress)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._dress()
+        self._idle.start()
+
+    def _use_idle_time(self) -> None:
+        if self.isVisible():
+            warm_up(self)
 
     def _make_side(self) -> QFrame:
         side = QFrame()
         side.setObjectName("side")
+        side.setStyleSheet(styling.sheet(_SIDE_STYLE))
         name = Words("hebbench", "heading", size=2.2)
         about = Words("Wire up a Hebbian network, run it, and watch it learn.", "muted")
         parts = (
@@ -85,9 +104,11 @@ class Gallery(QWidget):
         return side
 
     def _dress(self) -> None:
+        if not self.isVisible():
+            return
         colours = theme.current()
-        self.setStyleSheet(_SIDE_STYLE.format_map(vars(colours)))
-        self._side.setFixedWidth(round(_SIDE_WIDTH * colours.scale))
+        self._side.setFixedWidth(_side_width())
+        self.grid.arrange()
         self._lens.setIcon(theme.icon("search", colours.muted))
         for icon, start in self.starts.items():
             is_primary = start.property("role") == "primary"
@@ -96,12 +117,11 @@ class Gallery(QWidget):
 
     def set_recent(self, paths: list[Path]) -> None:
         for old in self.recent:
-            old.hide()
-            old.deleteLater()
+            discard(old)
         self.recent = []
         for path in paths[:_MOST_RECENT]:
             link = button("", functools.partial(self.file_chosen.emit, path), "link")
-            room, middle = self._side.width() - 50, Qt.TextElideMode.ElideMiddle
+            room, middle = _side_width() - 50, Qt.TextElideMode.ElideMiddle
             link.setText(caption(self.fontMetrics().elidedText(path.stem, middle, room)))
             link.setToolTip(tooltip(str(path)))
             link.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -15,6 +15,7 @@ from hebbench.data import SUFFIXES
 from hebbench.model.board import Breadboard
 from hebbench.model.data_files import is_elsewhere, table_at
 from hebbench.model.layout import Point
+from hebbench_components.core import Floats
 from hebbench_components.sources.table import FileSource, Patterns
 
 from ..session import Session
@@ -80,13 +81,20 @@ def draw_points(session: Session, parent: QWidget, key: str | None = None) -> No
         points = source.patterns if source.patterns.shape[1] == 2 else points
         classes = np.zeros(len(points), dtype=int)
         if source.targets.size and len(source.targets) == len(points):
-            classes = source.targets.argmax(axis=1) % len(CLASSES)
+            classes = _classes_of(source.targets) % len(CLASSES)
     window = parent.window()
     dialog = DrawingDialog(window, points, classes)
     dialog.drawn.connect(
         lambda text: Preview(session, window, text, "Drawn points", key=key).open()
     )
     dialog.open()
+
+
+def _classes_of(targets: Floats) -> np.ndarray:
+    """From one-hot rows, or from one column of values such as ±1."""
+    if targets.shape[1] == 1:
+        return np.unique(targets[:, 0], return_inverse=True)[1]
+    return np.asarray(targets.argmax(axis=1))
 
 
 def locate_missing(session: Session, parent: QWidget) -> None:
@@ -152,10 +160,9 @@ def _relink(session: Session, old: str, path: Path) -> None:
                 edited.components |= moved()
 
     wanted = list(moved().values())
-    session.told.emit(f"Reading {path.name}…")
     task = Task(session, read)
     task.done.connect(finish)
-    task.failed.connect(lambda cause: session.warned.emit(cause))
+    session.reading.emit(task)
     task.start()
 
 

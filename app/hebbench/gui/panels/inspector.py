@@ -1,10 +1,12 @@
 """The selected block's settings, all derived from its declaration."""
 
 import functools
+from collections.abc import Callable
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from hebbench.model.board import Breadboard
 from hebbench.model.placeholder import Placeholder
 from hebbench_components import component_types
 from hebbench_components.core import BoardError, Component
@@ -20,7 +22,20 @@ from . import importing
 from .board_settings import BoardSettings
 from .editors import LineEditor, title_of
 from .fields import Field, ParameterField
-from .layouts import Flow, Fold, Part, Scroller, Words, button, card, column, hint, holding, row
+from .layouts import (
+    Flow,
+    Fold,
+    Part,
+    Scroller,
+    Words,
+    button,
+    card,
+    column,
+    discard,
+    hint,
+    holding,
+    row,
+)
 from .step_size import parameter_field
 
 
@@ -30,10 +45,11 @@ class Inspector(QWidget):
         self._session = session
         self._scroller = Scroller()
         self._subject: object = None
+        self._unfolded = False
         self.page: BlockSettings | BoardSettings | None = None
         self.setLayout(column(self._scroller))
         self.setAccessibleName("Inspector")
-        session.opened.connect(self._forget)
+        session.opened.connect(self._drop_page)
         session.selection_changed.connect(self._follow_board)
         session.board_changed.connect(self._follow_board)
         session.frame_changed.connect(self._follow_frame)
@@ -41,21 +57,24 @@ class Inspector(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_board()
 
-    def _forget(self) -> None:
-        self._subject = None
+    def _drop_page(self) -> None:
+        if isinstance(self.page, BlockSettings):
+            self._unfolded = self.page.fold.unfolded
+        self.page = None
+        self._scroller.empty()
 
     def _follow_board(self) -> None:
+        session, board = self._session, self._session.board
+        keys = [key for key in session.selection if key in board]
+        subject = [(key, type(board[key])) for key in keys[:1]]
+        if subject != self._subject:
+            self._subject = subject
+            self._drop_page()
         if not self.isVisible():
             return
-        board = self._session.board
-        keys = [key for key in self._session.selection if key in board]
-        subject = [(key, type(board[key])) for key in keys[:1]]
-        if subject != self._subject or not self.page:
-            self._subject = subject
-            unfolded = isinstance(self.page, BlockSettings) and self.page.fold.unfolded
-            session = self._session
+        if not self.page:
             self.page = (
-                BlockSettings(session, keys[0], unfolded) if keys else BoardSettings(session)
+                BlockSettings(session, keys[0], self._unfolded) if keys else BoardSettings(session)
             )
             self._scroller.hold(column(self.page, None, margin=10))
             self.setFocusProxy(next(iter(self.page.fields.values())).editor)
@@ -64,7 +83,7 @@ class Inspector(QWidget):
             self.page.fields["rule"].editor.setFocus()
 
     def _follow_frame(self) -> None:
-        if self.isVisible() and self.page:
+        if self.isVisible() and isinstance(self.page, BlockSettings):
             self.page.follow_frame()
 
 
@@ -81,7 +100,7 @@ class BlockSettings(QWidget):
         self._usual, self._advanced = column(spacing=9), column(spacing=9)
         advanced = holding(self._advanced)
         self.fold = Fold("More settings", advanced, unfolded=unfolded)
-        self.fold.clicked.connect(self.follow_frame)
+        self.fold.clicked.connect(self.follow_board)
         name = Field(session, "Label", LineEditor(key), self._label, self._rename)
         self.fields: dict[str, Field] = {"label": name}
         title = Words(component.title or component.type_name, "heading", size=1.2)
@@ -109,14 +128,17 @@ class BlockSettings(QWidget):
         return change
 
     def _change_type(self, name: str) -> None:
+        self._edit(f"Change to {name}", lambda board: editing.change_type(board, self._key, name))
+
+    def _edit(self, title: str, change: Callable[[Breadboard], object]) -> None:
         try:
-            with self._session.edit(f"Change to {name}") as board:
-                editing.change_type(board, self._key, name)
+            with self._session.edit(title) as board:
+                change(board)
         except BoardError as error:
             self._session.told.emit(str(error))
 
     def _offers(self, component: Component) -> list[QPushButton]:
-        session, key, window = self._session, self._key, self._window
+        session, key, window = self._session, self._key, self.window
         if isinstance(component, FileSource):
             return [
                 button("Choose a file…", lambda: importing.choose_file(session, window(), key)),
@@ -131,15 +153,8 @@ class BlockSettings(QWidget):
             return [button("Edit as formula", self._edit_as_formula)]
         return []
 
-    def _window(self) -> QWidget:
-        return self.window()
-
     def _edit_as_formula(self) -> None:
-        try:
-            with self._session.edit("Edit as formula") as board:
-                editing.make_formula(board, self._key)
-        except BoardError as error:
-            self._session.told.emit(str(error))
+        self._edit("Edit as formula", lambda board: editing.make_formula(board, self._key))
 
     def follow_board(self) -> None:
         board, key = self._session.board, self._key
@@ -159,17 +174,19 @@ class BlockSettings(QWidget):
             facts += [f"{rows:,} an epoch"] if (rows := component.epoch(site)) else []
         self._sizes.say("  ·  ".join(facts))
         self._match_fields(component)
-        self.follow_frame()
+        for field in self.fields.values():
+            if field.isVisibleTo(self) or not isinstance(field, ParameterField):
+                field.refresh()
 
     def _match_fields(self, component: Component) -> None:
-        """A formula's constants come and go while its other fields are in use."""
+        """A formula's constants come and go while its other fields are in use. Those under the
+        fold wait until it is opened.
+        """
         parameters = component.parameters
         for name in self.fields.keys() - parameters.keys() - {"label"}:
-            gone = self.fields.pop(name)
-            gone.hide()
-            gone.deleteLater()
+            discard(self.fields.pop(name))
         for name, parameter in parameters.items():
-            if name not in self.fields:
+            if name not in self.fields and (self.fold.unfolded or not parameter.advanced):
                 is_constant = name not in component.declared
                 title = name if is_constant else title_of(parameter)
                 field = parameter_field(self._session, f"{self._key}.{name}", title)
@@ -177,9 +194,9 @@ class BlockSettings(QWidget):
                 place = box.indexOf(self.fields["constants"]) if is_constant else -1
                 box.insertWidget(place, field)
                 self.fields[name] = field
-        self.fold.setVisible(self._advanced.count() > 0)
+        self.fold.setVisible(any(parameter.advanced for parameter in parameters.values()))
 
     def follow_frame(self) -> None:
         for field in self.fields.values():
-            if field.isVisibleTo(self) or not isinstance(field, ParameterField):
-                field.refresh()
+            if isinstance(field, ParameterField) and field.isVisibleTo(self):
+                field.follow_frame()

@@ -1,5 +1,6 @@
 """Keeps a lesson's verdicts in step with the run, judging each claim when its moment comes."""
 
+import bisect
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -73,6 +74,8 @@ class Verdicts(QObject):
         self._revision = -1
         self._edits: tuple[Edit, ...] = ()
         self._seen: object = None
+        self._moments: list[int] = []  # of all the cues, in order
+        self._followed_to: object = None
         session.opened.connect(self._start_over)
 
     def _start_over(self) -> None:
@@ -102,8 +105,7 @@ class Verdicts(QObject):
 
     def _is_due(self, claim: Claim) -> bool:
         cue, frame = self.cue(claim), self._session.frame
-        is_stuck = frame.diverged is not None and frame.sample == frame.reached
-        has_come = cue is None or frame.sample >= cue.sample or is_stuck
+        has_come = cue is None or frame.sample >= cue.sample or frame.is_stuck
         return claim in self._asked or (self._is_live(claim) and has_come)
 
     def verdict(self, claim: Claim) -> Verdict | None:
@@ -117,10 +119,21 @@ class Verdicts(QObject):
         self._asked = set(self.cues)
         self.follow()
 
+    def _stage(self) -> object:
+        """All in a frame that bears on the claims."""
+        frame = self._session.frame
+        passed = bisect.bisect(self._moments, frame.sample)
+        return frame.orders, frame.revision, frame.moment is None, frame.is_stuck, passed
+
+    def follow_frame(self) -> None:
+        if self._stage() != self._followed_to:
+            self.follow()
+
     def follow(self) -> None:
         session = self._session
         if session.board is not self._board or self._authored is None:
             self._follow_board(session.board)
+        self._followed_to = self._stage()
         if not session.up_to_date:
             return
         if session.frame.revision != self._revision:
@@ -144,6 +157,7 @@ class Verdicts(QObject):
         if is_rewritten or self._authored is None:
             self._forget(list(self.cues))
             self.cues = {claim: cues(board, claim) for claim in board.claims}
+            self._moments = sorted(cue.sample for each in self.cues.values() for cue in each)
             self._seen = None
         elif authored != self._authored:
             self._forget([claim for claim in self.cues if not self._is_live(claim)])

@@ -1,6 +1,7 @@
 """The pieces that a narrow side panel is laid out with."""
 
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QFont
@@ -19,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from .. import theme
+from .. import styling, theme
 from ..session import Session
 from ..text import caption, label, tooltip
 
@@ -55,6 +56,12 @@ def holding(layout: QLayout) -> QWidget:
     return widget
 
 
+def discard(widget: QWidget) -> None:
+    """One of its own buttons may be what asked for this, so it must outlive the call."""
+    widget.hide()
+    widget.deleteLater()
+
+
 def card(*parts: Part) -> QFrame:
     frame = QFrame()
     frame.setProperty("role", "card")
@@ -84,10 +91,8 @@ class Words(QLabel):
         self.setText(text)
         if not text or self.parentWidget():  # shown with no parent, it would be a window
             self.setVisible(bool(text))
-        if role is not None and role != self.property("role"):
-            self.setProperty("role", role)
-            self.style().unpolish(self)
-            self.style().polish(self)
+        if role is not None:
+            styling.set_role(self, role)
 
     def _fit_font(self) -> None:
         self.setFont(sized_font(self._size, bold=self.property("role") == "heading"))
@@ -174,17 +179,28 @@ class Scroller(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._held: QWidget | None = None
 
     def hold(self, layout: QLayout) -> None:
+        """In place of what it held."""
+        self.empty()
+        if not (frame := self.widget()):
+            self.setWidget(frame := holding(column()))
+            frame.setMinimumWidth(1)
+        # Qt restyles all that is in a widget whenever it changes parent, so this one never does.
+        self._held = QWidget(frame)
+        self._held.setLayout(layout)
+        box: Any = frame.layout()
+        box.addWidget(self._held)
+        self._held.show()
+        self.verticalScrollBar().setValue(0)
+
+    def empty(self) -> None:
         if (focus := QApplication.focusWidget()) and self.isAncestorOf(focus):
             self.setFocus()  # or it would land in some text box, which would swallow Space
-        if old := self.takeWidget():
-            # One of its buttons may be what asked for this, so it must outlive the call.
-            old.setParent(self)
-            old.deleteLater()
-        content = holding(layout)
-        content.setMinimumWidth(1)
-        self.setWidget(content)
+        if self._held:
+            discard(self._held)
+            self._held = None
 
 
 class Flow(QWidget):

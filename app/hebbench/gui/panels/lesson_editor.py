@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QResizeEvent,
+    QShowEvent,
     QSyntaxHighlighter,
     QTextCursor,
     QTextFormat,
@@ -64,13 +65,22 @@ class _Source(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__()
         self._gutter = _Gutter(self)
-        self._colouring = _Colouring(self.document())
+        self._colouring, self._is_dark = _Colouring(self.document()), theme.current().dark
         family = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
         self.setStyleSheet(f'QPlainTextEdit {{ font-family: "{family}" }}')
         self.setTabChangesFocus(True)
         self.setAccessibleName("The lesson as text")
         self.updateRequest.connect(self._redraw_gutter)
-        theme.changed.connect(self._colouring.rehighlight)
+        theme.changed.connect(self._recolour)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._recolour()
+
+    def _recolour(self) -> None:
+        if self.isVisible() and theme.current().dark != self._is_dark:
+            self._is_dark = theme.current().dark
+            self._colouring.rehighlight()
 
     def _redraw_gutter(self) -> None:
         self._gutter.update()
@@ -115,7 +125,8 @@ class LessonEditor(QWidget):
         self._task: Task | None = None
         self._closing = False
         self.source = _Source()
-        self.source.setPlainText(lesson_text(session.board))
+        self._sound_text = lesson_text(session.board)  # the latest that the board agrees with
+        self.source.setPlainText(self._sound_text)
         self.status = Words("Changes take effect as you type.", "muted", size=0.9)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._check)
@@ -143,6 +154,8 @@ class LessonEditor(QWidget):
         self.stop()
         self._closing = False
         self._pause.start()
+        is_new = self.source.toPlainText() != self._sound_text
+        self._session.held_back = "The lesson's latest text is still being checked." * is_new
 
     def _insert(self, name: str) -> None:
         offered = templates(self._session.board, self.source.toPlainText())
@@ -154,10 +167,10 @@ class LessonEditor(QWidget):
         """Undo, or the inspector, may change the lesson under the text."""
         board = self._session.board
         if any(getattr(board, name) != getattr(self._applied, name) for name in PARTS):
-            self._applied = board
+            self._applied, self._sound_text = board, lesson_text(board)
             cursor = self.source.textCursor()  # through a cursor, the text's own undo keeps it
             cursor.select(QTextCursor.SelectionType.Document)
-            cursor.insertText(lesson_text(board))
+            cursor.insertText(self._sound_text)
 
     def _check(self) -> None:
         self.stop()
@@ -173,7 +186,7 @@ class LessonEditor(QWidget):
         except BoardError as error:
             self._refuse(str(error))
             return
-        self._session.held_back = ""
+        self._session.held_back, self._sound_text = "", self.source.toPlainText()
         self.source.mark(0)
         self.status.say("The lesson is sound.", "good")
         if self._closing:

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QPushButton, QStackedLayout, QWidget
@@ -56,6 +57,17 @@ def _stands_in(board: Breadboard, name: str) -> bool:
     except BoardError:
         return False
     return all(same_value(chosen.get(target), board.get(target)) for target in own)
+
+
+def _variant_tip(board: Breadboard, name: str) -> str:
+    def brief(value: object) -> str:
+        if isinstance(value, np.ndarray):
+            return str(value.tolist())[:60] if value.size <= 8 else f"{value.size:,} numbers"
+        return str(value)[:60]
+
+    changes = board.variants[name].set if name in board.variants else {}
+    lines = [f"{target} = {brief(value)}" for target, value in changes.items()]
+    return "\n".join([variant_title(board, name), *lines[:12]])
 
 
 class _Strip(Scroller):
@@ -169,7 +181,8 @@ class LessonPane(QWidget):
         owners = [target.partition(".")[0] for target in controls if board.has_parameter(target)]
         subject = (
             *(board.title, board.lesson, has_lesson(board)),
-            [(name, variant.label) for name, variant in board.variants.items()],
+            [_variant_tip(board, name) for name in board.variants],
+            list(board.variants),
             [(key, type(board[key]), board.label(key)) for key in owners],
         )
         if subject != self._built:
@@ -180,12 +193,13 @@ class LessonPane(QWidget):
         for name, choice in self.variant_buttons:
             choice.setChecked(_stands_in(board, name))
         self.restore.setEnabled(bool(trying.variant or trying.set))
-        self._follow_frame()
+        for field in self.fields:
+            field.refresh()
 
     def _follow_frame(self) -> None:
         if self.isVisible() and not self.editor:
             for field in self.fields:
-                field.refresh()
+                field.follow_frame()
 
     def _build(self, board: Breadboard) -> None:
         lesson = board.lesson
@@ -210,9 +224,8 @@ class LessonPane(QWidget):
             parts.append(Flow(self.start))
         if steps := [made for step in enumerate(lesson.steps, 1) if (made := self._step(*step))]:
             parts += [row(heading("Try this"), None, self.restore), *steps]
-        if not self._controls_only and (following := self._neighbour(1)):
+        if not self._controls_only and self._neighbour(1):
             parts.append(row(None, button("Next lesson  →", lambda: self._turn(1))))
-            self.next.setToolTip(tooltip(f"Next: {course()[following].title}"))
         self._scroller.hold(column(*parts, None, margin=9))
 
     def _in_a_row(self, steps: Sequence[Step]) -> list[QWidget]:
@@ -244,7 +257,9 @@ class LessonPane(QWidget):
         self.next = IconButton("chevron-right", "Next lesson", lambda: self._turn(1))
         self.pencil = IconButton("pencil", "Edit the lesson", self.edit)
         self.previous.setEnabled(bool(self._neighbour(-1)))
-        self.next.setEnabled(bool(self._neighbour(1)))
+        self.next.setEnabled(bool(following := self._neighbour(1)))
+        if following:
+            self.next.setToolTip(tooltip(f"Next: {course()[following].title}"))
         if lesson.id not in course() and not lesson.section:
             return row(title, self.pencil)
         number = f"Example {lesson.id}" if lesson.id[:1].isdigit() else ""
@@ -290,9 +305,7 @@ class LessonPane(QWidget):
         choice = button(variant_title(board, name), lambda: self._choose(name, run=True))
         choice.setCheckable(True)
         choice.setEnabled(not name or name in board.variants)
-        changes = board.variants[name].set if name in board.variants else {}
-        lines = [f"{target} = {str(value)[:60]}" for target, value in changes.items()]
-        choice.setToolTip(tooltip("\n".join([variant_title(board, name), *lines[:12]])))
+        choice.setToolTip(tooltip(_variant_tip(board, name)))
         self.variant_buttons.append((name, choice))
         return choice
 

@@ -4,20 +4,45 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QPushButton, QTableView
 
 from hebbench.data import parse_cells, select
 from hebbench_components.core import BoardError, Floats
 
 from ..patches import Patch
+from ..tasks import Task
 from .editors import Editor, typed_number
 from .layouts import column, hint, row
 
 Index = QModelIndex | QPersistentModelIndex
 _MOST_ROWS_SHOWN = 6
 TOP = QModelIndex()
+
+
+def as_cells(array: Floats, task: Task) -> str:
+    """On a task's thread: text that a spreadsheet takes, with every digit."""
+    lines = []
+    for number, line in enumerate(array):
+        task.check() if number % 1000 else task.report(number / len(array))
+        lines.append("\t".join(map(repr, line.tolist())))
+    return "\n".join(lines)
+
+
+def from_cells(text: str, task: Task) -> Floats:
+    """On a task's thread."""
+    try:
+        return select(parse_cells(text)).inputs
+    except BoardError as error:
+        raise BoardError(str(error).partition(" Correct it")[0]) from None
 
 
 class _Cells(QAbstractTableModel):
@@ -63,6 +88,8 @@ class MatrixEditor(Editor):
     """A matrix whose shape the wires decide is not `resizable`."""
 
     refused = Signal(str)
+    copy_wanted = Signal()
+    paste_wanted = Signal()
     inline = False
 
     def __init__(self, *, resizable: bool) -> None:
@@ -72,6 +99,8 @@ class MatrixEditor(Editor):
         self._cells.typed.connect(self._type)
         self.table.setModel(self._cells)
         self.table.setTabKeyNavigation(False)
+        # The headers would ask after every cell of a larger selection, at each painting.
+        self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.setMinimumWidth(60)
         self._shape = hint()
         self.menu = QMenu(self)
@@ -80,29 +109,41 @@ class MatrixEditor(Editor):
                 self.menu.addAction(f"Add a {word}", partial(self._grow, axis))
                 self.menu.addAction(f"Remove this {word}", partial(self._shrink, axis))
             self.menu.addSeparator()
-        self.menu.addAction("Copy all", self._copy)
-        self.menu.addAction("Paste over all", self._paste)
+        self.menu.addAction("Copy all", self.copy_wanted.emit)
+        self.menu.addAction("Paste over all", self.paste_wanted.emit)
         self.menu.addAction("Clear", lambda: self.proposed.emit(()))
         more = QPushButton("Change")
         more.setStyleSheet("padding: 1px 8px")
         more.setMenu(self.menu)
         within = Qt.ShortcutContext.WidgetShortcut
-        QShortcut(QKeySequence.StandardKey.Copy, self.table, self._copy, context=within)
-        QShortcut(QKeySequence.StandardKey.Paste, self.table, self._paste, context=within)
+        QShortcut(QKeySequence.StandardKey.Copy, self.table, self.copy_wanted.emit, context=within)
+        QShortcut(
+            QKeySequence.StandardKey.Paste, self.table, self.paste_wanted.emit, context=within
+        )
         self.setLayout(column(self.table, row(self._shape, more), spacing=2))
         self.setFocusProxy(self.table)
+        self._fit_table()
 
     def show_value(self, value: Floats) -> None:
+        is_reshaped = value.shape != self._cells.array.shape
         self._cells.show(value)
-        rows, columns = value.shape
-        self._shape.say(f"{rows:,} × {columns:,}" if value.size else "None given")
+        if is_reshaped:
+            self._fit_table()
+        self.table.viewport().update()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_table()
+
+    def _fit_table(self) -> None:
+        rows, columns = self._cells.array.shape
+        self._shape.say(f"{rows:,} × {columns:,}" if rows * columns else "None given")
         line, metrics = self.fontMetrics().height() + 6, self.fontMetrics()
         self.table.verticalHeader().setMinimumSectionSize(line)
         self.table.verticalHeader().setDefaultSectionSize(line)
         self.table.horizontalHeader().setDefaultSectionSize(metrics.horizontalAdvance("-0.088888 "))
         self.table.setFixedHeight((min(rows, _MOST_ROWS_SHOWN) + 1) * line + 16)
-        self.table.setVisible(bool(value.size))
-        self.table.viewport().update()
+        self.table.setVisible(bool(rows * columns))
 
     def _type(self, row: int, column: int, text: str) -> None:
         number = typed_number(text)
@@ -121,13 +162,3 @@ class MatrixEditor(Editor):
         if self._cells.array.size:
             place = (current.row(), current.column())[axis]  # -1, the last, if there is none
             self.proposed.emit(np.delete(self._cells.array, place, axis))
-
-    def _copy(self) -> None:
-        lines = ("\t".join(map(repr, line)) for line in self._cells.array.tolist())
-        QGuiApplication.clipboard().setText("\n".join(lines))
-
-    def _paste(self) -> None:
-        try:
-            self.proposed.emit(select(parse_cells(QGuiApplication.clipboard().text())).inputs)
-        except BoardError as error:
-            self.refused.emit(str(error).partition(" Correct it")[0])

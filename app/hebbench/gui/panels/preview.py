@@ -69,7 +69,6 @@ class Preview(QDialog):
         self._read(self._linked.part if self._linked else "")
 
     def _make_controls(self) -> None:
-        is_file = isinstance(self._origin, Path)
         self.summary, self.notes, self.unfit = Words(role="muted"), hint(), Words()
         self.part = Chooser("Sheet or array")
         self.part.textActivated.connect(self._read)
@@ -84,7 +83,6 @@ class Preview(QDialog):
         self.normalize = self._options(_NORMALIZE, "normalize")
         self.missing = self._options(_MISSING, "missing")
         self.embed = QCheckBox("Embed the data in the board, so that it is one file")
-        self.embed.setChecked(not is_file)
         self.network = QCheckBox("Build a PCA network around it, with components:")
         self._is_alone = set(self._session.board.components) <= {self._key}
         self.network.setChecked(self._is_alone)
@@ -260,7 +258,7 @@ class Preview(QDialog):
         assert table and data
         board, choices, normalize = self._session.board.copy(), self.choices, self.outcome.normalize
         name, key, position, patch = self._name, self._key, self._position, self.patch.value()
-        embeds = self.embed.isChecked() and self.embed.isEnabled()
+        embeds = isinstance(origin, str) or (self.embed.isChecked() and self.embed.isEnabled())
         outputs = self.outputs.value() if self.network.isChecked() else 0
         path = self._linked.path if self._linked else origin
 

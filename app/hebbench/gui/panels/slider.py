@@ -13,7 +13,8 @@ from hebbench_components.core import Integer, Number
 from .. import theme
 
 _PER_DECADE = 100
-_FARTHEST = 1e300
+_LEAST, _FARTHEST = 1e-300, 1e300
+_NEAR = 2  # within this factor of a logarithmic slider's end, a value has too little room
 _MOST_NOTCHES = 10**9  # Qt counts in 32 bits
 
 
@@ -34,6 +35,8 @@ class ValueSlider(QSlider):
         self._is_log = isinstance(parameter, Number) and parameter.log
         self._is_whole = isinstance(parameter, Integer)
         self._ends: tuple[float, float] = parameter.slider
+        self._limits = (parameter.least, parameter.most)
+        self._slid_to: float | None = None
         self._sign, self._notch, self._showing = 1.0, 1.0, False
         self.zones: Sequence[Zone] = ()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -41,17 +44,19 @@ class ValueSlider(QSlider):
         self.valueChanged.connect(self._announce)
 
     def show_value(self, value: float) -> None:
-        """The range grows to take in a value beyond it, and stays grown."""
+        """The range grows to leave room on both sides of a value, and stays grown."""
         value = max(-_FARTHEST, min(value, _FARTHEST))
         self._sign = math.copysign(1, value) if value else self._sign
         if self.isSliderDown():
             return
         shown = (abs(value) or self._ends[0]) if self._is_log else value
+        if value != self._slid_to and (value or not self._is_log):
+            self._ends = self._with_room_for(shown)
         low, high = self._ends = min(self._ends[0], shown), max(self._ends[1], shown)
         if self._is_whole:
             self._notch = max(1, math.ceil(max(high, -low) / _MOST_NOTCHES))
         elif not self._is_log:
-            self._notch = 10.0 ** math.floor(math.log10(max(high / 80 - low / 80, 1e-300)))
+            self._notch = 10.0 ** math.floor(math.log10(max(high / 80 - low / 80, _LEAST)))
         self._showing = True
         self.setRange(self._position(low), self._position(high))
         notches = self.maximum() - self.minimum()
@@ -59,6 +64,17 @@ class ValueSlider(QSlider):
         self.setPageStep(_PER_DECADE if self._is_log else max(1, notches // 10))
         self.setValue(self._position(shown))
         self._showing = False
+
+    def _with_room_for(self, shown: float) -> tuple[float, float]:
+        """A linear slider's own ends are often natural ones, such as 0, and are left alone."""
+        (low, high), (least, most) = self._ends, self._limits
+        if self._is_log:
+            low = low if shown > _NEAR * low else max(shown / 10, _LEAST)
+            high = high if shown < high / _NEAR else shown * 10
+        elif not low <= shown <= high:
+            room = (max(high, shown) - min(low, shown)) / 2
+            low, high = (shown - room, high) if shown < low else (low, shown + room)
+        return max(low, least), min(high, most)
 
     def set_zones(self, zones: Sequence[Zone]) -> None:
         self.zones = zones
@@ -72,10 +88,11 @@ class ValueSlider(QSlider):
             return
         if self._is_log:
             magnitude = 10 ** min(position / _PER_DECADE, 308)
-            self.moved.emit(self._sign * float(f"{magnitude:.2g}"))
+            self._slid_to = self._sign * float(f"{magnitude:.2g}")
         else:
             value = position * self._notch
-            self.moved.emit(int(value) if self._is_whole else float(f"{value:.12g}"))
+            self._slid_to = int(value) if self._is_whole else float(f"{value:.12g}")
+        self.moved.emit(self._slid_to)
 
     # Qt's own slider pages towards a click, and has no place for zones.
 

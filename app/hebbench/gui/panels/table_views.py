@@ -22,10 +22,11 @@ class _OfTable(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.table: Table | None = None
-        self.choices = Choices()
+        self.inputs: frozenset[int] = frozenset()
+        self.labels: frozenset[int] = frozenset()
 
     def show(self, table: Table | None, choices: Choices) -> None:
-        self.choices = choices
+        self.inputs, self.labels = frozenset(choices.inputs), frozenset(choices.labels)
         if table is not self.table:
             self.beginResetModel()
             self.table = table
@@ -58,7 +59,7 @@ class _Cells(_OfTable):
             return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
         if role == Role.TextAlignmentRole and table.numeric[column]:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        if column not in self.choices.inputs and column not in self.choices.labels:
+        if column not in self.inputs and column not in self.labels:
             return QColor(theme.current().muted) if role == Role.ForegroundRole else None
         if table.numeric[column] and np.isnan(table.values[row, column]):
             tint = QColor(theme.current().bad)
@@ -66,7 +67,7 @@ class _Cells(_OfTable):
             if role == Role.ToolTipRole:
                 return tooltip(table.describe(row, column))
             return tint if role == Role.BackgroundRole else None
-        is_label = role == Role.ForegroundRole and column in self.choices.labels
+        is_label = role == Role.ForegroundRole and column in self.labels
         return QColor(theme.current().accent) if is_label else None
 
 
@@ -91,7 +92,7 @@ class _Columns(_OfTable):
         if index.column() == NAME:
             return {Role.DisplayRole: name, Role.ToolTipRole: tooltip(name)}.get(Role(role))
         if role == Role.CheckStateRole and self.can_tick(index):
-            ticked = self.choices.inputs if index.column() == INPUT else self.choices.labels
+            ticked = self.inputs if index.column() == INPUT else self.labels
             return Qt.CheckState.Checked if index.row() in ticked else Qt.CheckState.Unchecked
         if role == Role.AccessibleTextRole:
             return f"{name} as {'input' if index.column() == INPUT else 'label'}"
