@@ -62,11 +62,11 @@ def run_flat_out(qtbot, session):
 
 
 def figures(panel):
-    return [float(entry.figure.replace("−", "-")) for entry in panel.worked.ledger.entries]
+    return [float(entry.figure.replace("−", "-")) for entry in panel.sections.worked.ledger.entries]
 
 
 def test_the_worked_update_shows_this_samples_numbers(panel, session, qtbot):
-    worked = panel.worked
+    worked = panel.sections.worked
     assert "sample 0" in worked.note.text()
     assert worked.rule.is_typeset
     show(session, None, 10)
@@ -86,9 +86,12 @@ def test_a_weight_picked_elsewhere_is_followed(panel, session):
     show(session, two_layers(), 5)
     session.pick(Weight("synapse", 2, 1))
     session.settle()
-    chooser = panel.worked.chooser
+    chooser = panel.sections.worked.chooser
     assert (chooser.row.value(), chooser.column.value()) == (3, 2)
-    assert [entry.text for entry in panel.worked.ledger.entries[1:-1]] == ["η δ x", "momentum"]
+    assert [entry.text for entry in panel.sections.worked.ledger.entries[1:-1]] == [
+        "η δ x",
+        "momentum",
+    ]
     assert figures(panel)[-1] == pytest.approx(
         session.frame.moment.read("synapse.weights")[2, 1], 1e-3
     )
@@ -99,14 +102,14 @@ def test_a_weight_picked_elsewhere_is_followed(panel, session):
 def test_the_default_weight_is_one_that_moves(panel, session):
     data = {"patterns": [[0, 0, 1]]}
     show(session, network("OjaSynapse", 1, "Patterns", data, weights=[[0, 0, 0.5]]), 1)
-    assert (session.picked, panel.worked.chooser.column.value()) == (None, 3)
+    assert (session.picked, panel.sections.worked.chooser.column.value()) == (None, 3)
 
 
 def test_running_typesets_no_numbers_and_hiding_asks_nothing(panel, session, qtbot):
     show(session, None, 5)
     session.run()
-    qtbot.waitUntil(panel.worked.passing_numbers.isVisible)
-    assert panel.worked.numbers.latex == ""
+    qtbot.waitUntil(panel.sections.worked.passing_numbers.isVisible)
+    assert panel.sections.worked.numbers.latex == ""
     session.pause()
     session.settle()
     assert figures(panel)[-1] == pytest.approx(PATH[session.frame.sample][0], rel=1e-3)
@@ -117,9 +120,9 @@ def test_running_typesets_no_numbers_and_hiding_asks_nothing(panel, session, qtb
 
 def test_an_empty_board_is_explained(panel, session, qtbot):
     show(session, hebbench.Breadboard(), 0)
-    assert "can run" in panel.worked.note.text()
-    qtbot.mouseClick(panel.inside.on, LEFT)
-    qtbot.mouseClick(panel.table_button, LEFT)
+    assert "can run" in panel.sections.worked.note.text()
+    qtbot.mouseClick(panel.sections.inside.on, LEFT)
+    qtbot.mouseClick(panel.sections.table_button, LEFT)
     assert session.spotlight is None
     assert "no weights" in panel.trajectory.title.text()
 
@@ -128,10 +131,10 @@ def test_stepping_inside_goes_forward_back_and_through_the_updates(panel, sessio
     show(session, two_layers(), 0)
     seen = []
     for _ in range(14):
-        qtbot.mouseClick(panel.inside.on, LEFT)
+        qtbot.mouseClick(panel.sections.inside.on, LEFT)
         session.settle()
         seen.append((session.frame.sample, *session.spotlight))
-        assert panel.inside.values.text()
+        assert panel.sections.inside.values.text()
     forward = ["data", "input", "synapse", "output", "second", "cost"]
     assert seen == [
         *((1, key, Stage.FORWARD) for key in forward),
@@ -139,7 +142,7 @@ def test_stepping_inside_goes_forward_back_and_through_the_updates(panel, sessio
         *((1, key, Stage.UPDATE) for key in forward[2:5]),
         (2, "data", Stage.FORWARD),
     ]
-    assert f"{ROWS[1, 0]:.4g}".replace("-", "−") in panel.inside.values.text()
+    assert f"{ROWS[1, 0]:.4g}".replace("-", "−") in panel.sections.inside.values.text()
     session.commands["step_inside_back"].trigger()
     session.settle()
     assert (session.frame.sample, session.spotlight) == (1, Spotlight("second", Stage.UPDATE))
@@ -148,7 +151,7 @@ def test_stepping_inside_goes_forward_back_and_through_the_updates(panel, sessio
 
 
 def test_breakpoints_stop_on_the_exact_sample_and_say_which(panel, session, qtbot):
-    listing = panel.breakpoints
+    listing = panel.sections.breakpoints
     enter(qtbot, session, listing, "1,234,567")
     enter(qtbot, session, listing, "norm(oja.weights) > 0.9")
     assert run_flat_out(qtbot, session) == (np.linalg.norm(PATH, axis=1) > 0.9).argmax()
@@ -161,8 +164,8 @@ def test_breakpoints_stop_on_the_exact_sample_and_say_which(panel, session, qtbo
 
 
 def test_an_epochs_end_comes_from_the_menu(panel, session, qtbot):
-    panel.breakpoints.menu.aboutToShow.emit()
-    panel.breakpoints.menu.actions()[0].trigger()
+    panel.sections.breakpoints.menu.aboutToShow.emit()
+    panel.sections.breakpoints.menu.actions()[0].trigger()
     assert [run_flat_out(qtbot, session) for _ in range(2)] == [len(ROWS), 2 * len(ROWS)]
 
 
@@ -170,7 +173,11 @@ def test_an_epochs_end_comes_from_the_menu(panel, session, qtbot):
 def test_every_common_expression_has_a_value(panel, session, picked):
     show(session, two_layers(), 3)
     session.pick(Weight(picked, 0, 1))
-    texts = [text for part in (panel.breakpoints, panel.watches) for _, text in part.common()]
+    texts = [
+        text
+        for part in (panel.sections.breakpoints, panel.sections.watches)
+        for _, text in part.common()
+    ]
     values = session.call(lambda sim: [sim.value(text) for text in texts]).result()
     assert len(values) >= 10
     assert all(np.isfinite(value).all() for value in values)
@@ -188,7 +195,7 @@ def test_every_common_expression_has_a_value(panel, session, picked):
 def test_a_mistyped_breakpoint_is_explained_and_kept_for_mending(
     panel, session, qtbot, typed, words
 ):
-    listing = panel.breakpoints
+    listing = panel.sections.breakpoints
     qtbot.keyClicks(listing.field, typed)
     session.settle()
     assert words in listing.verdict.text()
@@ -198,24 +205,24 @@ def test_a_mistyped_breakpoint_is_explained_and_kept_for_mending(
 
 
 def test_a_breakpoint_that_an_edit_spoils_is_set_aside_until_undo(panel, session, qtbot):
-    enter(qtbot, session, panel.breakpoints, "output > 5")
+    enter(qtbot, session, panel.sections.breakpoints, "output > 5")
     with session.edit("Replace the output") as board:
         board.remove("output")
         board.add("end", "Axon", size=1)
         board.connect("oja -> end")
     session.settle()
     assert session.breakpoints == ()
-    assert "nothing is called 'output'" in panel.breakpoints.status.text()
+    assert "nothing is called 'output'" in panel.sections.breakpoints.status.text()
     session.undo_stack.undo()
     session.settle()
     assert session.breakpoints == ("output > 5",)
     show(session, oja_board(), 0)
-    assert not panel.breakpoints.rows
+    assert not panel.sections.breakpoints.rows
 
 
 def test_a_watch_follows_the_timeline_and_goes_on_a_scope(panel, session, qtbot):
-    enter(qtbot, session, panel.watches, "norm(oja.weights)")
-    row = panel.watches.rows["norm(oja.weights)"]
+    enter(qtbot, session, panel.sections.watches, "norm(oja.weights)")
+    row = panel.sections.watches.rows["norm(oja.weights)"]
     for sample in (300, 20):
         show(session, None, sample)
         assert row.value.text() == f"{np.linalg.norm(PATH[sample]):.4g}"
@@ -230,7 +237,7 @@ def test_a_watch_follows_the_timeline_and_goes_on_a_scope(panel, session, qtbot)
 @pytest.fixture
 def table(panel, session, qtbot):
     show(session, None, 1200)
-    qtbot.mouseClick(panel.table_button, LEFT)
+    qtbot.mouseClick(panel.sections.table_button, LEFT)
     session.settle()
     return panel.trajectory
 
@@ -261,3 +268,23 @@ def test_the_exported_table_matches_a_numpy_loop(table, session, tmp_path):
     x, w = ROWS[np.arange(1200) % len(ROWS)], PATH[:1201]
     expected = [np.arange(1, 1201), x, (w[:-1] * x).sum(axis=1), np.diff(w, axis=0), w[1:]]
     np.testing.assert_allclose(numbers, np.column_stack(expected), atol=1e-12)
+
+
+def test_the_tab_builds_nothing_until_it_is_shown(session, qtbot):
+    panel = DebugPanel(session)
+    qtbot.addWidget(panel)
+    show(session, oja_board(weights=[START]), 5)
+    assert panel.widget() is None
+    panel.show()
+    session.settle()
+    assert panel.widget().worked.ledger.isVisible()
+
+
+def test_a_watch_follows_a_paced_run_and_ends_on_the_last_value(panel, session, qtbot):
+    panel.sections.watches.add("sample")
+    value = panel.sections.watches.rows["sample"].value
+    session.run()
+    qtbot.waitUntil(lambda: float(value.text() or 0) > 40)
+    session.pause()
+    session.settle()
+    assert float(value.text()) == session.frame.sample

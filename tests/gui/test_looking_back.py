@@ -136,7 +136,7 @@ def test_values_on_the_wires_cover_no_block(window, lesson):
 
 def test_a_breakpoint_at_no_sample_is_told_what_a_sample_is(window):
     opened(window, "6.5")
-    assert "whole number from 0" in window.bench.debugger.breakpoints.objection("-5")
+    assert "whole number from 0" in window.bench.debugger.sections.breakpoints.objection("-5")
 
 
 def test_a_data_file_opens_on_its_preview(window, tmp_path):
@@ -186,7 +186,7 @@ def test_setting_one_weight_keeps_what_the_others_have_learned_since(qtbot, sess
 def test_the_passing_line_of_numbers_is_shown_whole(window):
     session = opened(window, hebbench.example("rattle").in_variant("annealed"), 5000)
     session.pick(Weight("oja", 0, 0))
-    line = window.bench.debugger.worked.passing_numbers
+    line = window.bench.debugger.sections.worked.passing_numbers
     for sample in range(5001, 5006):
         go(session, sample)
         room = line.parentWidget().size()

@@ -142,3 +142,28 @@ def test_a_second_timeline_leaves_the_commands_alone(timeline, session, qtbot):
     action = session.commands["add_bookmark"]
     qtbot.addWidget(Timeline(session))
     assert session.commands["add_bookmark"] is action
+
+
+@pytest.mark.parametrize("edited_at", [1000, 2000])
+def test_the_ghost_has_room_after_an_edit_at_a_round_sample(timeline, session, edited_at):
+    go(session, 9000)
+    go(session, edited_at)
+    session.set("oja.step_size", 0.05)
+    session.settle()
+    assert timeline.track.span == 2 * edited_at
+    session.commands["dismiss_ghost"].trigger()
+    session.settle()
+    assert timeline.track.span == edited_at
+
+
+def test_repainting_only_what_moved_leaves_nothing_behind(timeline, session):
+    def on_screen():
+        return timeline.screen().grabWindow(timeline.winId()).toImage()
+
+    session.set("oja.step_size", 0.05)
+    for sample in (900, 20, 21, 790):
+        go(session, sample)
+    in_parts = on_screen()
+    timeline.repaint()
+    assert not in_parts.isNull()
+    assert in_parts == on_screen()

@@ -51,7 +51,7 @@ class Listing(Section):
         self.menu.aboutToShow.connect(self._fill_menu)
         self.menu.triggered.connect(self._take_common)
         common = IconButton("plus", f"Add a common {noun}", "Common")
-        common.setMenu(self.menu)
+        common.offer(self.menu)
         self.header.addWidget(common)
         self.field = QLineEdit(placeholderText=hint, maxLength=MAX_EXPRESSION_LENGTH)
         self.field.setAccessibleName(f"New {noun}")

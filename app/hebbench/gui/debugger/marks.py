@@ -20,8 +20,11 @@ _AT_SAMPLE = re.compile(r"sample\s*==\s*(\d{1,16})")
 class Mark(NamedTuple):
     at: int
     kind: Kind
-    words: str  # for its tooltip
+    about: str | Edit  # a dragged slider leaves thousands of edits, so they are worded on demand
     name: str = ""  # written beside it, where there is room
+
+    def words(self, board: Breadboard) -> str:
+        return self.about if isinstance(self.about, str) else _edit_words(board, self.about)
 
 
 def branch_point(simulation: Simulation) -> tuple[int, int] | None:
@@ -36,7 +39,7 @@ def branch_point(simulation: Simulation) -> tuple[int, int] | None:
 def marks_of(session: Session, branch: tuple[int, int] | None = None) -> list[Mark]:
     """In the order in which they are drawn, the most important last."""
     board, frame = session.board, session.frame
-    marks = [Mark(edit.at, "edit", _edit_words(board, edit)) for edit in frame.edits]
+    marks = [Mark(edit.at, "edit", edit) for edit in frame.edits]
     for phase in (phase for phase in board.phases if not phase.only_paces):
         words = f"Phase: {phase.label or _set_words(board, phase.set)}"
         marks.append(Mark(phase.at, "phase", words, phase.label))
@@ -72,15 +75,17 @@ def _set_words(board: Breadboard, changes: Changes) -> str:
     return ", ".join(parts)
 
 
-def span_of(session: Session) -> int:
+def span_of(session: Session, ghost_end: int = 0) -> int:
     """The last sample on the timeline. It grows by round jumps, so that marks mostly stay put."""
     board, frame = session.board, session.frame
     if frame.diverged:
         return max(1, frame.reached)
-    if frame.reached <= board.pause_at > 0:
+    # Like the scopes, it shows as much of the ghost as leaves half of the room to the run.
+    last = max(frame.reached, min(ghost_end, 2 * frame.reached))
+    if frame.reached < board.pause_at or last == board.pause_at > 0:
         return board.pause_at
     ahead = max((phase.at for phase in board.phases), default=0)
-    return round_up(max(_SHORTEST_SPAN, frame.reached, ahead * 1.1), (1, 1.5, 2, 3, 4, 6, 8))
+    return round_up(max(_SHORTEST_SPAN, last, ahead * 1.1), (1, 1.5, 2, 3, 4, 6, 8))
 
 
 def round_up(number: float, leads: tuple[float, ...] = (1, 2, 5)) -> int:

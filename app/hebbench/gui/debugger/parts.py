@@ -1,5 +1,6 @@
 """What the debugger's widgets share."""
 
+import operator
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from hebbench.engine.feeds import Call, Feed, Request
 from hebbench.engine.simulation import Simulation
@@ -17,6 +26,7 @@ from hebbench_components.core import BoardError
 
 from .. import theme
 from ..session import Session
+from ..styling import set_role
 from ..text import label, tooltip
 
 _READABLE_SECONDS = 0.1
@@ -55,7 +65,8 @@ class Follower(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        session.frame_changed.connect(self.refresh)
+        self._requests: list[Request[Any]] = []
+        session.frame_changed.connect(self.take_frame)
         session.board_changed.connect(self.refresh)
 
     def calls(self) -> list[Call]:
@@ -68,9 +79,13 @@ class Follower(QWidget):
         """None until a frame has it; a BoardError if the call raised one."""
         return self.session.answer(self._request(call))
 
+    def take_frame(self) -> None:
+        self.refresh()
+
     def refresh(self) -> None:
         if self.isVisible():
-            self.session.watch(self, map(self._request, self.calls()))
+            self._requests = [self._request(call) for call in self.calls()]
+            self.session.watch(self, self._requests)
             self.show_frame()
 
     def _request(self, call: Call) -> Request[Any]:
@@ -88,6 +103,7 @@ class Section(Follower):
 
     def __init__(self, session: Session, title: str) -> None:
         super().__init__(session)
+        self._grounds: list[object] = []
         self.header = QHBoxLayout()
         self.header.setSpacing(2)
         self.header.addWidget(label(title, "heading"), 1)
@@ -95,6 +111,17 @@ class Section(Follower):
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(3)
         self.column.addLayout(self.header)
+
+    def take_frame(self) -> None:
+        """In a run, most frames bring the same answers as the last, and so nothing to show."""
+        frame = self.session.frame
+        if not self.isVisible():
+            return
+        old, state = self._grounds, (frame.running, frame.orders, frame.settled)
+        self._grounds = [state, *map(frame.answers.get, self._requests)]
+        is_same = old[:1] == [state] and all(map(operator.is_, old[1:], self._grounds[1:]))
+        if not (frame.running and is_same):
+            self.refresh()
 
 
 class IconButton(QToolButton):
@@ -106,10 +133,13 @@ class IconButton(QToolButton):
         if text:
             self.setText(text)
             self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.setStyleSheet("QToolButton::menu-indicator { image: none }")
-        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         theme.changed.connect(self._dress)
         self._dress()
+
+    def offer(self, menu: QMenu) -> None:
+        self.setMenu(menu)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setStyleSheet("QToolButton::menu-indicator { image: none }")
 
     def _dress(self) -> None:
         side = round(15 * theme.current().scale)
@@ -139,9 +169,7 @@ def say(where: QLabel, text: str, role: str = "muted") -> None:
     """Show the words in one of the theme's roles. With none, the label takes no room."""
     where.setText(text)
     where.setVisible(bool(text))
-    if where.property("role") != role:
-        where.setProperty("role", role)
-        where.style().polish(where)
+    set_role(where, role)
 
 
 def value_text(value: ArrayLike, most: int = 4, digits: int = 4) -> str:

@@ -129,7 +129,7 @@ class Timeline(QWidget):
         self.bookmarks = IconButton("bookmark", "Bookmarks")
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
-        self.bookmarks.setMenu(self.menu)
+        self.bookmarks.offer(self.menu)
         self.track.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.track.customContextMenuRequested.connect(self._pop_menu)
         row = QHBoxLayout(self)
@@ -159,7 +159,7 @@ class Timeline(QWidget):
         ahead = [mark for mark in marks_of(session) if (mark.at - now) * direction > 0]
         if mark := min(reversed(ahead), key=lambda mark: abs(mark.at - now), default=None):
             session.seek(mark.at)
-            session.told.emit(mark.words)
+            session.told.emit(mark.words(session.board))
         else:
             session.seek(session.frame.reached if direction > 0 else 0)
 
@@ -188,7 +188,6 @@ class Timeline(QWidget):
     def _change(self, change: Callable[[Simulation], None]) -> None:
         self._session.call(change)
         self._session.undo_stack.resetClean()  # bookmarks are saved, so they are unsaved work
-        self._session.undo_stack.resetClean()  # bookmarks are saved with the board
 
     def _pop_menu(self, place: QPoint) -> None:
         self.menu.popup(self.track.mapToGlobal(place))

@@ -1,5 +1,6 @@
 """The timeline's slider, with its marks."""
 
+import bisect
 import math
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
@@ -13,7 +14,9 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QPixmap,
     QPolygonF,
+    QResizeEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QSizePolicy, QToolTip
@@ -45,7 +48,8 @@ class Track(Follower):
         self.marks: list[Mark] = []
         self.span = 1
         self._grounds: object = None
-        self._drawn: object = None
+        self._ends = (0, 0)  # the pixels of the handle, and of the furthest sample
+        self._legend: tuple[object, QPixmap] | None = None
         self._branch: tuple[int, int] | None = None
         self._held: int | None = None  # the sample under the pointer, while it drags
         self._wheel = 0
@@ -70,20 +74,24 @@ class Track(Follower):
     def show_frame(self) -> None:
         session, frame = self.session, self.session.frame
         self._branch = (self.answer(_BRANCH) or self._branch) if frame.has_ghost else None
+        if self._held is None:
+            self.span = span_of(session, self._branch[1] if self._branch else 0)
         grounds = (
-            *(id(session.board), frame.revision, frame.bookmarks, frame.diverged),
-            *(session.breakpoints, self._branch),
+            *(session.board, frame.revision, frame.bookmarks, frame.diverged),
+            *(session.breakpoints, self._branch, self.span, frame.moment is None),
         )
         if grounds != self._grounds:
-            self._grounds, self.marks = grounds, marks_of(session, self._branch)
-            self._drawn = None
-        if self._held is None:
-            self.span = span_of(session)
-        # In a run, the handle often takes many frames to move by a pixel.
-        drawn = (self.span, round(self.x_of(frame.sample)), round(self.x_of(frame.reached)))
-        if drawn != self._drawn or not frame.running:
-            self._drawn = drawn
+            self.marks, self._legend = marks_of(session, self._branch), None
             self.update()
+        self._grounds, before = grounds, self._ends
+        self._ends = round(self.x_of(frame.sample)), round(self.x_of(frame.reached))
+        radius = round(8 * theme.current().scale)
+        for old, new in zip(before, self._ends, strict=True):
+            if old != new or not frame.running:
+                self.update(min(old, new) - radius, 0, abs(new - old) + 2 * radius, self.height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
 
     # Geometry
 
@@ -104,7 +112,8 @@ class Track(Follower):
         return sorted(near, key=lambda mark: mark.at)
 
     def words_at(self, x: float) -> str:
-        lines = [f"{mark.at:,}: {mark.words}" for mark in self.marks_near(x)]
+        board = self.session.board
+        lines = [f"{mark.at:,}: {mark.words(board)}" for mark in self.marks_near(x)]
         if len(lines) > _MOST_LINES:
             lines[2 : 3 - _MOST_LINES] = [f"… {len(lines) - _MOST_LINES + 1:,} more …"]
         return "\n".join(lines) or f"Sample {self.sample_at(x):,}"
@@ -135,6 +144,7 @@ class Track(Follower):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._held = None
         self.refresh()
+        self.update()
 
     def _hold(self, sample: int) -> None:
         self._held = sample
@@ -168,21 +178,36 @@ class Track(Follower):
         y, shown = _GROOVE * scale, frame.sample if self._held is None else self._held
         played = QColor(accent)
         played.setAlpha(90)
-        font = QFont(self.font())
-        font.setPointSizeF(font.pointSizeF() * 0.85)
+        legend = self._drawn_legend()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(font)
-            self._draw_ticks(painter)
             grooves = ((self.span, QColor(colours.grid)), (frame.reached, played), (shown, accent))
             for end, colour in grooves:
                 painter.setPen(QPen(colour, 5 * scale, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(QPointF(self.x_of(0), y), QPointF(self.x_of(end), y))
-            self._draw_marks(painter)
-            self._draw_names(painter)
+            painter.drawPixmap(0, 0, legend)
             painter.setPen(QPen(accent if frame.moment else QColor(colours.border), 2 * scale))
             painter.setBrush(accent if self.hasFocus() else QColor(colours.surface))
             painter.drawEllipse(QPointF(self.x_of(shown), y), 5.5 * scale, 5.5 * scale)
+
+    def _drawn_legend(self) -> QPixmap:
+        """The ticks, marks and names, which stay as they are while the handle moves."""
+        ratio = self.devicePixelRatioF()
+        grounds = (self.size(), ratio, theme.current())
+        if self._legend is None or self._legend[0] != grounds:
+            legend = QPixmap(self.size() * ratio)
+            legend.setDevicePixelRatio(ratio)
+            legend.fill(Qt.GlobalColor.transparent)
+            font = QFont(self.font())
+            font.setPointSizeF(font.pointSizeF() * 0.85)
+            with QPainter(legend) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setFont(font)
+                self._draw_ticks(painter)
+                self._draw_marks(painter)
+                self._draw_names(painter)
+            self._legend = (grounds, legend)
+        return self._legend[1]
 
     def _draw_ticks(self, painter: QPainter) -> None:
         colours, metrics = theme.current(), QFontMetricsF(painter.font())
@@ -229,9 +254,10 @@ class Track(Follower):
     def _draw_names(self, painter: QPainter) -> None:
         colours, metrics = theme.current(), QFontMetricsF(painter.font())
         drawn = [mark for mark in self.marks if mark.at <= self.span and mark.kind != "branch"]
+        places = [*sorted(mark.at for mark in drawn), math.inf]
         for mark in {m.at: m for m in drawn if m.name}.values():
             left = self.x_of(mark.at) + (10 if mark.kind == "phase" else 7) * colours.scale
-            following = min((m.at for m in drawn if m.at > mark.at), default=math.inf)
+            following = places[bisect.bisect(places, mark.at)]
             room = self.x_of(following) - 6 * colours.scale - left
             if room > 25 * colours.scale:
                 painter.setPen(QColor(colours.good if mark.kind == "bookmark" else colours.muted))

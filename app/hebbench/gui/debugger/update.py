@@ -102,7 +102,8 @@ class WorkedUpdate(Section):
         change = update.rule_change(column)
         words = f"= {update.with_plain_numbers(column)} =\N{NO-BREAK SPACE}{number_text(change)}"
         self.passing_numbers.setText(words)
-        self._latex = _lines(update.with_numbers(column), number_latex(change))
+        if not self.session.frame.running:
+            self._latex = _lines(update.with_numbers(column), number_latex(change))
         if self.session.frame.running or self._calm.isActive():
             self.numbers.set_latex("")
             self._either.setCurrentWidget(self.passing_numbers)
