@@ -13,13 +13,13 @@ import numpy as np
 
 from hebbench_components.core import BoardError, Floats
 
+from .bins import MOST_BINS, Bins, Envelope
 from .moment import Moment
+from .scanning import require_shape
 from .simulation import Simulation
 
 T = TypeVar("T")
 
-MOST_BINS = 2048
-MOST_CHANNELS = 64
 _MOST_RECENT_NUMBERS = 2**22
 
 
@@ -127,7 +127,7 @@ class _RecentFeed(Feed[Series]):
         expression, held = self._request.expression, self._held
         if held is None:
             held = Series(0, np.asarray(simulation.value(expression))[None][:0])
-        room = _MOST_RECENT_NUMBERS // int(np.prod(held.values.shape[1:]))
+        room = _MOST_RECENT_NUMBERS // math.prod(held.values.shape[1:])
         stop = simulation.sample + 1
         first = max(0, stop - max(1, min(self._request.count, room)))
         if (held.first, len(held.values)) != (first, stop - first):
@@ -135,34 +135,16 @@ class _RecentFeed(Feed[Series]):
             kept = held.values[start - held.first : max(0, stop - held.first)]
             if not len(kept):
                 start = first
-            before = [b.values[0] for b in simulation.scan([expression], first, start)]
-            after = [b.values[0] for b in simulation.scan([expression], start + len(kept), stop)]
+            before = self._scanned(simulation, first, start, held)
+            after = self._scanned(simulation, start + len(kept), stop, held)
             held = Series(first, np.concatenate([*before, kept, *after]))
         self._held, self.follows = held, expression
         return held
 
-
-class Envelope(NamedTuple):
-    """Samples `first` to `stop - 1` in bins of `width`: a row per bin and a column per entry.
-
-    Row k covers the samples from first + k * width; `last` is the value at a bin's last sample.
-    `shape` is that of one value, of which only the first MOST_CHANNELS entries are kept.
-    """
-
-    width: int
-    stop: int
-    shape: tuple[int, ...]
-    low: Floats
-    high: Floats
-    mean: Floats
-    last: Floats
-    first: int = 0
-
-    @property
-    def samples(self) -> Floats:
-        """The last sample of each bin."""
-        ends = self.first + np.arange(1.0, len(self.last) + 1) * self.width
-        return np.asarray(np.minimum(ends, self.stop) - 1)
+    def _scanned(self, simulation: Simulation, start: int, stop: int, like: Series) -> list[Floats]:
+        expression, shape = self._request.expression, like.values.shape[1:]
+        blocks = simulation.scan([expression], start, stop) if start < stop else ()
+        return [require_shape(expression, block.values[0], shape) for block in blocks]
 
 
 @dataclass(frozen=True)
@@ -182,63 +164,16 @@ class History(Request[Envelope]):
 
 def binned(series: Series) -> Envelope:
     """A series as `History` would give it."""
-    bins = _Bins(series.first, series.values.shape[1:])
+    bins = Bins(series.first, series.values.shape[1:])
     if len(series.values):
         bins.take(series.values, len(series.values))
     return bins.envelope()
 
 
-_COMBINE = (np.fmin, np.fmax, np.add)
-
-
-class _Bins:
-    def __init__(self, first: int, shape: tuple[int, ...]) -> None:
-        self.first, self.shape = first, shape
-        self.width, self.count = 1, 0
-        # Low, high, sum and last, with a column per bin.
-        self._parts = [np.empty((min(math.prod(shape), MOST_CHANNELS), 0))] * 4
-        self._envelope: Envelope | None = None
-
-    def keep(self, bins: int) -> None:
-        self._parts = [part[:, :bins] for part in self._parts]
-        self.count, self._envelope = bins * self.width, None
-
-    def take(self, values: Floats, whole: int) -> None:
-        """Add the next samples, of `whole` that there will be."""
-        channels = np.ascontiguousarray(values.reshape(len(values), -1)[:, :MOST_CHANNELS].T)
-        while whole > MOST_BINS * self.width:
-            self.width *= 2
-            if self.count:
-                self._parts = _merged(self._parts, np.arange(0, self._parts[0].shape[1], 2))
-        filled, held = self.count % self.width, self._parts[0].shape[1]
-        starts = np.arange(-filled, len(values), self.width)
-        starts[0] = 0
-        new = _merged([channels] * 4, starts)
-        if filled:
-            held -= 1
-            with np.errstate(all="ignore"):
-                for combine, old, part in zip(_COMBINE, self._parts, new, strict=False):
-                    part[:, 0] = combine(old[:, held], part[:, 0])
-        self._parts = [
-            np.concatenate([a[:, :held], b], axis=1) for a, b in zip(self._parts, new, strict=True)
-        ]
-        self.count, self._envelope = self.count + len(values), None
-
-    def envelope(self) -> Envelope:
-        if self._envelope is None:
-            low, high, total, last = (part.T for part in self._parts)
-            counts = np.minimum(self.width, self.count - self.width * np.arange(len(last)))
-            mean, stop = np.clip(total / counts[:, None], low, high), self.first + self.count
-            self._envelope = Envelope(
-                self.width, stop, self.shape, low, high, mean, last, self.first
-            )
-        return self._envelope
-
-
 class _HistoryFeed(Feed[Envelope]):
     def __init__(self, request: History) -> None:
         self._request = request
-        self._bins: _Bins | None = None
+        self._bins: Bins | None = None
 
     def forget_from(self, sample: int) -> None:
         bins = self._bins
@@ -252,24 +187,17 @@ class _HistoryFeed(Feed[Envelope]):
     def answer(self, simulation: Simulation, deadline: float) -> Envelope:
         expression, first = self._request.expression, self._request.first
         if self._bins is None:
-            self._bins = _Bins(first, np.shape(simulation.value(expression)))
+            self._bins = Bins(first, np.shape(simulation.value(expression)))
         bins, stop = self._bins, simulation.reached + 1
         stop = min(stop, self._request.stop or stop)
-        for block in simulation.scan([expression], first + bins.count, stop):
-            bins.take(block.values[0], stop - first)
+        start = first + bins.count
+        for block in simulation.scan([expression], start, stop) if start < stop else ():
+            bins.take(require_shape(expression, block.values[0], bins.shape), stop - first)
             if time.perf_counter() > deadline:
                 break
         self.behind = first + bins.count < stop
         self.follows = "" if self.behind or stop == self._request.stop else expression
         return bins.envelope()
-
-
-def _merged(bins: list[Floats], starts: Any) -> list[Floats]:
-    """Join the columns from each start up to the next."""
-    ends = np.append(starts[1:], bins[3].shape[1]) - 1
-    with np.errstate(all="ignore"):
-        joined = [f.reduceat(p, starts, axis=1) for f, p in zip(_COMBINE, bins, strict=False)]
-    return [*joined, bins[3][:, ends]]
 
 
 @dataclass(frozen=True)

@@ -105,11 +105,15 @@ class Program:
         ref = Ref(key, part or component.outputs[0].name)
         if ref in self.slots:
             return self.slots[ref]
-        constants = {r.name: table for r, table in self.tables.items() if r.key == key}
-        for setting in component.parameters:
-            if isinstance(value := component.value(setting), int | float | np.ndarray):
-                constants.setdefault(setting, value)
-        if ref.name not in constants:
-            known = suggest(ref.name, [*self.analysis.signals(key), *constants])
-            raise BoardError(f"{key} has no '{ref.name}'. {known}")
-        return np.asarray(constants[ref.name], dtype=float)
+        if ref in self.tables:
+            return np.asarray(self.tables[ref], dtype=float)
+        if ref.name in component.parameters and _is_numeric(value := component.value(ref.name)):
+            return np.asarray(value, dtype=float)
+        tables = [table.name for table in self.tables if table.key == key]
+        settings = [name for name in component.parameters if _is_numeric(component.value(name))]
+        known = suggest(ref.name, [*self.analysis.signals(key), *tables, *settings])
+        raise BoardError(f"{key} has no '{ref.name}'. {known}")
+
+
+def _is_numeric(value: object) -> bool:
+    return isinstance(value, int | float | np.ndarray)

@@ -8,7 +8,8 @@ import numpy as np
 
 from hebbench_components.core import BoardError, Diverged, Floats
 from hebbench_components.core.expressions import Expression, Spectrum
-from hebbench_components.core.functions import Value
+from hebbench_components.core.functions import TooManySamples, Value, require_few
+from hebbench_components.core.limits import MAX_SAMPLES
 
 from .moment import Moment
 from .observing import unpacked
@@ -74,14 +75,21 @@ class Scanner:
         self._expressions = expressions
         self._names = {name for e in expressions for name in e.names} - constants.keys()
         self._memories: list[dict[int, Value]] = [{} for _ in expressions]
+        self._most_at_once = MAX_SAMPLES
 
     def at(self, moment: Moment) -> Block:
-        return self._block(moment, 1, {})
+        samples = range(moment.sample, moment.sample + 1)
+        return Block(samples.start, samples.stop, self._values(moment, samples, {}))
+
+    def recall(self, sample: int) -> None:
+        """Give `previous` its values, for going on from this sample."""
+        if sample and any(expression.looks_back for expression in self._expressions):
+            self.at(self.timeline.moment(sample - 1))
 
     def record(self, first: Moment, goal: int, deadline: float) -> Recording | None:
         """Play towards the goal, short of any change, until the deadline or the tapes' end."""
         slots, timeline, moment = self._slots(first), self.timeline, first
-        room = _RECORDED_NUMBERS // max(1, sum(slot.size for slot in slots))
+        room = _RECORDED_NUMBERS // _width(slots, first)
         goal = min(timeline.next_change(first.sample, goal + 1) - 1, first.sample + room)
         if not slots or goal <= first.sample:
             return None
@@ -100,22 +108,21 @@ class Scanner:
         """Samples start to stop - 1. If the run diverges first, all up to there, then the error."""
         if start >= stop:
             return
-        if start and any(expression.looks_back for expression in self._expressions):
-            self.at(self.timeline.moment(start - 1))
+        self.recall(start)
         if recording and recording.moment.sample <= start < recording.stop:
             moment, end, tapes = recording.moment, min(stop, recording.stop), recording.tapes
             if tapes.keys() >= set(self._slots(moment)):
                 rest = {slot: tape[start - moment.sample :] for slot, tape in tapes.items()}
-                yield Block(start, end, self._values(moment, range(start, end), rest))
+                yield from self._blocks_of(moment, range(start, end), rest)
                 start = end
-        for stretch in self._stretches(start, stop) if start < stop else ():
-            yield self._block(*stretch)
+        for moment, count, tapes in self._stretches(start, stop) if start < stop else ():
+            yield from self._blocks_of(moment, range(moment.sample, moment.sample + count), tapes)
 
     def _stretches(self, start: int, stop: int) -> Iterator[tuple[Moment, int, dict[Slot, Floats]]]:
         moment, length = self.timeline.moment(start), _FIRST_BLOCK
         while moment.sample < stop - 1:
             slots = self._slots(moment)
-            width = 1 + sum(slot.read(moment.values).size for slot in slots)
+            width = _width(slots, moment)
             room = max(_TAPE_NUMBERS, min(8 * moment.program.size, 16 * _TAPE_NUMBERS))
             count = max(1, min(length, room // width, stop - 1 - moment.sample))
             tapes = {slot: np.empty((count, slot.size)) for slot in slots}
@@ -149,7 +156,7 @@ class Scanner:
         while samples:
             first = self.timeline.moment(samples[0])
             slots = self._slots(first)
-            width = 1 + sum(slot.read(first.values).size for slot in slots)
+            width = _width(slots, first)
             room = max(1, _TAPE_NUMBERS // width)
             wanted, samples = samples[:room], samples[room:]
             tapes = {slot: np.empty((len(wanted), slot.size)) for slot in slots}
@@ -164,7 +171,7 @@ class Scanner:
                     yield []
             except Diverged as error:
                 failure = error
-            yield self._values(first, wanted[:filled], tapes)
+            yield from (block.values for block in self._blocks_of(first, wanted[:filled], tapes))
             if failure:
                 raise failure
 
@@ -195,16 +202,42 @@ class Scanner:
                 slots.add(found)
         return sorted(slots, key=lambda slot: slot.offset)
 
-    def _block(self, moment: Moment, count: int, tapes: dict[Slot, Floats]) -> Block:
-        values = self._values(moment, range(moment.sample, moment.sample + count), tapes)
-        return Block(moment.sample, moment.sample + count, values)
+    def _blocks_of(
+        self, moment: Moment, samples: range, tapes: dict[Slot, Floats]
+    ) -> Iterator[Block]:
+        """All at once, unless an expression makes far more numbers than it reads."""
+        while samples:
+            part = samples[: self._most_at_once]
+            try:
+                values = self._values(moment, part, tapes)
+            except TooManySamples as error:
+                self._most_at_once = error.fitting
+                continue
+            yield Block(part[0], part[-1] + 1, values)
+            samples = samples[len(part) :]
+            tapes = {slot: tape[len(part) :] for slot, tape in tapes.items()}
 
     def _values(self, moment: Moment, samples: range, tapes: dict[Slot, Floats]) -> list[Floats]:
+        """On an error, `previous` remembers what it did before."""
         scope, count = _Scope(self, moment, samples, tapes), len(samples)
-        values = []
-        for expression, memory in zip(self._expressions, self._memories, strict=True):
+        values, memories = [], [memory.copy() for memory in self._memories]
+        for expression, memory in zip(self._expressions, memories, strict=True):
             value = expression.evaluate(scope, memory)
-            values.append(
-                value if len(value) == count else np.broadcast_to(value, (count, *value.shape[1:]))
-            )
+            if len(value) != count:
+                require_few(count, value.size)
+                value = np.broadcast_to(value, (count, *value.shape[1:]))
+            values.append(value)
+        self._memories = memories
         return values
+
+
+def _width(slots: Sequence[Slot], moment: Moment) -> int:
+    """The numbers that one sample takes once it is unpacked, its own number included."""
+    return 1 + sum(slot.read(moment.values).size for slot in slots)
+
+
+def require_shape(expression: str, values: Floats, shape: tuple[int, ...]) -> Floats:
+    """An edit can alter a table's size, and then no one array holds the values on both sides."""
+    if values.shape[1:] != shape:
+        raise BoardError(f"{expression[:80]!r} changes its size during the run.")
+    return values

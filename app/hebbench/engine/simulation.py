@@ -22,7 +22,7 @@ from . import saved_runs
 from .checkpoints import GHOST_BUDGET
 from .editing import Reshaped, is_state, matrix, parameters_in, weights_that_fit
 from .moment import Moment
-from .scanning import Block, Recording, Scanner
+from .scanning import Block, Recording, Scanner, require_shape
 from .theory import Theories, Theory
 from .timeline import Timeline
 
@@ -219,18 +219,20 @@ class Simulation:
         start = _count(start, "start")
         stop = self.sample + 1 if stop is None else _count(stop, "stop")
         with _quoting(expression):
-            one = self._scanner([expression], {}).at(self._now).values[0]
-            if one.size * (stop - start) > MAX_TRACE:
-                raise BoardError(f"a trace holds at most {MAX_TRACE:,} numbers: ask for a part.")
-            trace = np.empty((max(0, stop - start), *one.shape[1:]))
+            trace = _room_for(stop - start, self._scanner([expression], {}).at(self._now))
             for block in self.scan([expression], start, stop):
-                trace[block.first - start : block.stop - start] = block.values[0]
+                if block.first == start:  # an edit since then may have resized a table
+                    trace = _room_for(stop - start, block)
+                values = require_shape(expression, block.values[0], trace.shape[1:])
+                trace[block.first - start : block.stop - start] = values
         return trace
 
     def value(self, expression: str, constants: Constants | None = None) -> Any:
         """An expression's value now: a float, or an array."""
         with _quoting(expression):
-            (block,) = self.scan([expression], self.sample, self.sample + 1, constants)
+            scanner = self._scanner([expression], constants or {})
+            scanner.recall(self.sample)
+            block = scanner.at(self._now)
         value = np.array(block.values[0][0])
         return value if value.ndim else float(value)
 
@@ -315,6 +317,13 @@ class Simulation:
         board = self.timeline.board_at()
         board.run = self.saved_run()
         board.save(path)
+
+
+def _room_for(samples: int, like: Block) -> Floats:
+    one = like.values[0][0]
+    if one.size * samples > MAX_TRACE:
+        raise BoardError(f"a trace holds at most {MAX_TRACE:,} numbers: ask for a part.")
+    return np.empty((max(0, samples), *one.shape))
 
 
 def _without_run(board: Breadboard) -> Breadboard:

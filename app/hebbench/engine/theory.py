@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hebbench.model.analysis import Analysis
+from hebbench.model.sections import Edit
 from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.expressions import Spectrum
 from hebbench_components.core.linear_algebra import spectrum_of
@@ -12,6 +13,7 @@ from hebbench_components.synapses.base import Adaptive
 
 from .moment import LEARNED, Moment
 from .observing import feed_of, observe
+from .program import Program
 from .timeline import Timeline
 
 MAX_THEORY_SIZE = 3_000
@@ -36,17 +38,37 @@ def signal_meant(analysis: Analysis, name: str) -> str:
     return name + (".input" if analysis.components[name].inputs else ".output")
 
 
+class _Answer(NamedTuple):
+    """It stands while the program and the last change are these."""
+
+    name: str
+    program: Program
+    since: int
+    edit: Edit | None
+    theory: Theory
+
+
 class Theories:
     """Theory is constant between edits: upstream weights are taken as they were at the last."""
 
     def __init__(self) -> None:
         self._known: list[tuple[object, Theory]] = []
+        self._answers: list[_Answer] = []  # every frame asks again, and grounds are slow to gather
 
     def spectrum(self, name: str, timeline: Timeline, moment: Moment) -> Spectrum:
         return self.of(name, timeline, moment).spectrum
 
     def of(self, name: str, timeline: Timeline, moment: Moment) -> Theory:
         """For a signal, or for what enters the component that `name` is."""
+        since, edit = timeline.last_change(moment.sample), timeline.last_edit(moment.sample)
+        for answer in self._answers:
+            if answer[:3] == (name, moment.program, since) and answer.edit is edit:
+                return answer.theory
+        answer = _Answer(name, moment.program, since, edit, self._find(name, timeline, moment))
+        self._answers = [*self._answers[1 - _REMEMBERED :], answer]
+        return answer.theory
+
+    def _find(self, name: str, timeline: Timeline, moment: Moment) -> Theory:
         analysis = moment.program.analysis
         moment.program.find(name)
         name = signal_meant(analysis, name)

@@ -84,6 +84,10 @@ class Timeline:
         places = [(c, bisect.bisect_right(c, sample, key=_AT)) for c in (self.phases, self.edits)]
         return max((changes[place - 1].at for changes, place in places if place), default=0)
 
+    def last_edit(self, sample: int) -> Edit | None:
+        place = bisect.bisect_right(self.edits, sample, key=_AT)
+        return self.edits[place - 1] if place else None
+
     def _edits_at(self, sample: int) -> list[Edit]:
         first = bisect.bisect_left(self.edits, sample, key=_AT)
         return self.edits[first : bisect.bisect_right(self.edits, sample, key=_AT)]

@@ -11,6 +11,7 @@ import numpy as np
 from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.expressions import parse
 from hebbench_components.core.functions import aligned
+from hebbench_components.core.limits import MAX_ARRAY
 
 # Each comparison's test, and how much room it has to spare.
 _COMPARISONS: dict[type, tuple[np.ufunc, Callable[[Any, Any], Any]]] = {
@@ -102,7 +103,7 @@ class Comparison:
 
     def _worst(self, values: Sequence[Floats]) -> Outcome:
         try:
-            sides = np.broadcast_arrays(*aligned(*values))
+            sides = np.broadcast_arrays(*aligned(*values, most=MAX_ARRAY))
         except ValueError:
             raise BoardError("the sides of the comparison have shapes that do not fit") from None
         links = list(zip(self._operators, itertools.pairwise(sides), strict=True))

@@ -1,6 +1,7 @@
 """The ghost: the future that the latest edit in the past replaced."""
 
-from hebbench.engine.feeds import MOST_BINS, Call, Envelope, Ghost, History
+from hebbench.engine.bins import MOST_BINS, Envelope
+from hebbench.engine.feeds import Call, Ghost, History
 from hebbench.engine.simulation import Simulation
 
 from .session import Session

@@ -12,7 +12,16 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from .errors import BoardError, suggest
-from .functions import FUNCTIONS, Value, aligned, elementwise, product, transposed
+from .functions import (
+    FUNCTIONS,
+    TooManySamples,
+    Value,
+    aligned,
+    elementwise,
+    product,
+    require_room,
+    transposed,
+)
 from .parameters import Floats
 from .syntax import ExpressionError, Syntax
 
@@ -131,7 +140,8 @@ class Expression(Syntax):
     def evaluate(self, scope: Scope, memory: dict[int, Value] | None = None) -> Value:
         """The value at each of the scope's samples, or once if it is constant.
 
-        `memory` carries the last sample from one block to the next, for `previous`.
+        `memory` carries the last sample from one block to the next, for `previous`. Raises
+        TooManySamples if the scope must be taken in parts.
         """
         with np.errstate(all="ignore"):
             return _Evaluation(self, scope, {} if memory is None else memory).of(self.tree)
@@ -166,7 +176,7 @@ class _Evaluation:
             value = self._compute(node)
             if not value.size:
                 raise ValueError("it is empty")
-        except ExpressionError:
+        except (ExpressionError, TooManySamples):
             raise
         except BoardError as error:
             self._expression.refuse(node, str(error))
@@ -199,6 +209,7 @@ class _Evaluation:
                 entries = np.broadcast_arrays(*aligned(*map(self.of, node.elts)))
                 if entries[0].ndim > 2:
                     raise ValueError("a list holds numbers or rows of numbers")
+                require_room(len(entries[0]), len(entries), *entries[0].shape[1:])
                 return np.stack(entries, axis=1)
             case ast.Subscript():
                 return self._subscript(node)
@@ -237,10 +248,20 @@ class _Evaluation:
                 value = value[(slice(None),) * axis + (span,)]
                 axis += 1
                 continue
-            places, count = self.of(index), value.shape[axis]
-            places = places.reshape(len(places))
-            if not np.all((places == np.rint(places)) & (places >= -count) & (places < count)):
-                raise ValueError(f"an index here is a whole number from 0 to {count - 1}")
-            moments = np.arange(len(value)) if len(value) > 1 else np.zeros(1, dtype=int)
-            value = np.moveaxis(value, axis, 1)[moments, places.astype(int)]
+            value = _entries(value, axis, self.of(index))
         return value
+
+
+def _entries(value: Value, axis: int, places: Value) -> Value:
+    """One entry along the axis: the same at every sample, or one for each."""
+    count = value.shape[axis]
+    if places.size == 1:
+        if (place := float(places.item())).is_integer() and -count <= place < count:
+            return np.asarray(value.take(int(place), axis))
+    elif places.size == len(places):
+        places = places.reshape(-1)
+        if np.all((places == np.rint(places)) & (places >= -count) & (places < count)):
+            require_room(len(places), value[0].size // count)
+            moments = np.arange(len(value))
+            return np.asarray(np.moveaxis(value, axis, 1)[moments, places.astype(int)])
+    raise ValueError(f"an index here is one whole number from 0 to {count - 1}")

@@ -4,6 +4,7 @@ Every value has time as its first axis, so that one call serves a whole block of
 number is (T,), a vector (T, n) and a matrix (T, rows, columns). A constant has T = 1.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,6 +15,9 @@ from .limits import MAX_ARRAY
 
 Value: TypeAlias = NDArray[Any]
 
+BLOCK_NUMBERS = 2**21  # in one result for several samples, so that it is small and soon done
+_SHORT = 16  # entries
+
 
 class Function(NamedTuple):
     compute: Callable[..., Any]
@@ -21,16 +25,30 @@ class Function(NamedTuple):
     help: str
 
 
-def require_room(*shape: int) -> None:
-    if np.prod(shape, dtype=float) > MAX_ARRAY:
+class TooManySamples(ValueError):
+    """A result would be too large for so many samples at once. `fitting` is how many will do."""
+
+    def __init__(self, fitting: int) -> None:
+        super().__init__(fitting)
+        self.fitting = fitting
+
+
+def require_room(samples: int, *shape: int, most: int = BLOCK_NUMBERS) -> None:
+    if math.prod(shape) > MAX_ARRAY:
         raise ValueError(f"the result would hold over {MAX_ARRAY:,} numbers")
+    require_few(samples, math.prod(shape), most)
 
 
-def aligned(*values: Value) -> list[Value]:
+def require_few(samples: int, size: int, most: int = BLOCK_NUMBERS) -> None:
+    if samples > 1 and samples * size > most:
+        raise TooManySamples(max(1, most // size))
+
+
+def aligned(*values: Value, most: int = BLOCK_NUMBERS) -> list[Value]:
     """The values with axes added after time, so that they broadcast as they would without it."""
-    rank = max(value.ndim for value in values)
+    rank = max([value.ndim for value in values])
     padded = [v.reshape(len(v), *[1] * (rank - v.ndim), *v.shape[1:]) for v in values]
-    require_room(*np.broadcast_shapes(*(v.shape for v in padded)))
+    require_room(*map(max, zip(*[v.shape for v in padded], strict=True)), most=most)
     return padded
 
 
@@ -46,15 +64,23 @@ def _reduction(operation: Callable[..., Any]) -> Callable[[Value], Value]:
     return lambda value: np.asarray(operation(_flat(value), axis=1), dtype=float)
 
 
+def _in_any_order(operation: Callable[..., Any]) -> Callable[[Value], Value]:
+    """A reduction that rounds nothing. numpy is slow over short rows, so they become columns."""
+    return lambda value: _reduction(operation)(
+        np.asfortranarray(_flat(value)) if value[0].size < _SHORT else value
+    )
+
+
 def _extreme(pairwise: Any) -> Callable[..., Value]:
-    return lambda *v: elementwise(pairwise)(*v) if len(v) == 2 else _reduction(pairwise.reduce)(*v)
+    of_two, of_one = elementwise(pairwise), _in_any_order(pairwise.reduce)
+    return lambda *values: of_two(*values) if len(values) == 2 else of_one(*values)
 
 
 def lengths(value: Value) -> Value:
     """Euclidean length along the last axis, right even where the squares overflow or vanish."""
     length: Value = np.sqrt(np.einsum("...i,...i->...", value, value))
-    extreme = ~((length > 1e-140) & (length < 1e140))
-    if extreme.any():
+    if not 1e-140 < length.min() <= length.max() < 1e140:
+        extreme = ~((length > 1e-140) & (length < 1e140))
         length[extreme] = np.hypot.reduce(np.abs(value[extreme]), axis=-1)
     return length
 
@@ -83,7 +109,8 @@ def _dot(a: Value, b: Value) -> Any:
 def _angle(a: Value, b: Value) -> Any:
     a, b = aligned(_unit(a), _unit(b))
     along = _dot(a, b)
-    return np.degrees(np.arctan2(lengths(a - along[..., None] * b), np.abs(along)))
+    across = a - np.einsum("...,...i->...i", along, b)
+    return np.degrees(np.arctan2(lengths(across), np.abs(along)))
 
 
 def product(a: Value, b: Value) -> Any:
@@ -120,12 +147,12 @@ def _span_angle(a: Value, b: Value) -> Any:
 
 
 def _identity(size: Value) -> Value:
-    require_room(int(size.item()), int(size.item()))
+    require_room(1, int(size.item()), int(size.item()))
     return np.eye(int(size.item()))[None]
 
 
 def _indices(size: Value) -> Value:
-    require_room(int(size.item()))
+    require_room(1, int(size.item()))
     return np.arange(int(size.item()))[None]
 
 
@@ -169,8 +196,8 @@ FUNCTIONS: dict[str, Function] = {
     "where": Function(elementwise(np.where), (3,), "where(test, a, b): a where true, else b"),
     "sum": Function(_reduction(np.sum), (1,), "sum(a): of all entries"),
     "mean": Function(_reduction(np.mean), (1,), "mean(a): of all entries"),
-    "all": Function(_reduction(np.all), (1,), "all(test): true of every entry"),
-    "any": Function(_reduction(np.any), (1,), "any(test): true of some entry"),
+    "all": Function(_in_any_order(np.all), (1,), "all(test): true of every entry"),
+    "any": Function(_in_any_order(np.any), (1,), "any(test): true of some entry"),
     "argmax": Function(_reduction(np.argmax), (1,), "argmax(a): the largest entry's index, from 0"),
     "norm": Function(lambda a: lengths(_flat(a)), (1,), "norm(a): root of the summed squares"),
     "rms": Function(

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from hebbench.engine.feeds import MOST_BINS, Call, Envelope, History, Recent, Series, Steady
+from hebbench.engine.bins import MOST_BINS, Envelope
+from hebbench.engine.feeds import Call, History, Recent, Series, Steady
 from hebbench.experiments.averaged import averaging
 from hebbench.experiments.worked import worked_row
 from hebbench_components.core import BoardError, Floats

@@ -9,9 +9,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
+from hebbench.engine.bins import MOST_CHANNELS, Envelope
 from hebbench.engine.feeds import (
-    MOST_CHANNELS,
-    Envelope,
     Ghost,
     History,
     Recent,
