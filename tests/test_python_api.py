@@ -61,6 +61,20 @@ def test_bad_rows_can_be_skipped_along_with_their_targets():
     assert board.get("d.targets").tolist() == [[7], [9]] and rows[1, 0] == np.inf
 
 
+def test_a_blank_row_keeps_its_place():
+    board = hebbench.Breadboard()
+    board.feed("d", [["1"], [""], ["3"]], ["a", "b", "c"], missing="skip")
+    assert board.get("d.target_names") == ("a", "c")
+
+
+@pytest.mark.parametrize(
+    "misuse", [lambda b: b.add("a", int), lambda b: b.connect(1, 2), lambda b: b.remove(0)]
+)
+def test_an_argument_of_the_wrong_type_is_a_board_error(misuse):
+    with pytest.raises(hebbench.BoardError):
+        misuse(oja_board())
+
+
 def test_a_notebook_gets_the_diagram_and_neither_it_nor_a_sweep_loads_qt():
     code = (
         "import sys, hebbench\n"

@@ -52,6 +52,23 @@ def test_text_becomes_sorted_one_hot_classes():
     assert data.inputs.shape == (150, 4) and data.inputs.flags.c_contiguous
 
 
+def test_true_and_false_are_played_where_they_are_named():
+    table = parse_cells("x,ok\n1.5,TRUE\n2.5,false\n3.5,\n")
+    assert select(table).input_names == ("x",)
+    assert select(table, ["x", "ok"], missing="skip").inputs.tolist() == [[1.5, 1], [2.5, 0]]
+    classes = select(table, desired_columns=["ok"], missing="skip")
+    assert (classes.desired_names, classes.desired.tolist()) == (
+        ("TRUE", "false"),
+        [[1, 0], [0, 1]],
+    )
+    with pytest.raises(BoardError, match='line 4, column "ok": the cell is empty'):
+        select(table, ["ok"])
+    with pytest.raises(BoardError, match="name them in columns"):
+        select(parse_cells("a,b\nTRUE,FALSE\n"))
+    with pytest.raises(BoardError, match="Only numbers can be inputs"):
+        select(parse_cells("x,ok\n1.5,TRUE\n2.5,maybe\n"), ["ok"])
+
+
 def test_advice():
     wine = advise(select(read_table(sample_path("wine"))))
     assert wine.normalize == "standardize" and '"proline"' in wine.reason

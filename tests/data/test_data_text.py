@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from hebbench.data import limits, parse_cells, read_table, select
+from hebbench.data.builder import TableBuilder
+from hebbench.data.cells import number
 from hebbench_components.core.errors import BoardError
 from hebbench_resources import sample_path
 
@@ -158,7 +160,7 @@ def test_a_table_with_bad_cells_can_be_previewed():
     table = parse_cells("Trial\r\n\r\nx\tkind\r\n1.5\ta\r\noops\tb\r\n\tc\r\n")
     assert table.numeric == (True, False)
     assert [table.cell(row, 0) for row in range(table.rows)] == ["1.5", "oops", ""]
-    assert [(cell.row, cell.column) for cell in table.bad_cells()] == [(1, 0), (2, 0)]
+    assert np.argwhere(table.bad_mask([0])).tolist() == [[1, 0], [2, 0]]
     assert table.notes == ("Line 1 is not data and was left out.",)
 
 
@@ -168,7 +170,7 @@ def test_lines_are_counted_across_blocks(read):
     lines[30_000] = "1,oops,k0"
     fractions = []
     table = read("\n".join(lines), progress=fractions.append)
-    assert [cell.message for cell in table.bad_cells()] == [
+    assert [table.describe(*cell) for cell in np.argwhere(table.bad_mask([0, 1]))] == [
         'my data.csv, line 30001, column "y": "oops" is not a number.'
     ]
     data = select(table, desired_columns=["kind"], missing="skip")
@@ -186,6 +188,27 @@ def test_limits_are_named(read, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 5)
     with pytest.raises(BoardError, match="bytes, and the limit is 5"):
         read(CLEAN)
+
+
+def test_too_many_cells_are_refused_before_any_row_is_kept(read, monkeypatch):
+    monkeypatch.setattr(TableBuilder, "add_rows", lambda *_: pytest.fail("rows were read"))
+    with pytest.raises(BoardError, match="110,000,000 cells"):
+        read(",".join(f"c{n}" for n in range(1000)) + "\n1.5,2.5" * 110_000 + "\n")
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_block_of_cells_reads_as_each_would_alone(mark):
+    odd = ["-0", " 1.5 ", "+,5", "1.", "1_0", "1e999", "NaN", "½", "五", "٣", "1e", "", "9" * 30]
+    cells = [*odd, "1,040.5", "1.040,5", "−2", "4.9e-324", "0.30000000000000004", "2,5e-3"]
+    rows = "".join(f"{cell};1{mark}5\n" for cell in cells)
+    table = parse_cells("x;y\n" + f"1{mark}5;1{mark}5\n" * 30 + rows)
+    assert [*map(repr, table.values[30:, 0].tolist())] == [repr(number(c, mark)) for c in cells]
+
+
+def test_pasted_cells_report_progress():
+    fractions = []
+    assert parse_cells("x\ty\n" + "1.5\t2\n" * 30_000, fractions.append).rows == 30_000
+    assert len(set(fractions)) > 3 and fractions == sorted(fractions)
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -4,12 +4,11 @@ from hebbench.data.advice import Advice, advise, unfit_columns
 from hebbench.data.dataset import Dataset, select
 from hebbench.data.export import table_text, write_table
 from hebbench.data.reading import SUFFIXES, parse_cells, read_table
-from hebbench.data.table import BadCell, Table
+from hebbench.data.table import Table
 
 __all__ = [
     "SUFFIXES",
     "Advice",
-    "BadCell",
     "Dataset",
     "Table",
     "advise",

@@ -2,18 +2,28 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hebbench.data import limits
-from hebbench.data.cells import Cell, cell_text, is_meant_as_number, is_missing, number
-from hebbench.data.header import Header, Row, filled_width
+from hebbench.data.cells import (
+    TRUTH_VALUES,
+    Cell,
+    cell_text,
+    is_meant_as_number,
+    is_missing,
+    number,
+    plain_numbers,
+)
+from hebbench.data.header import Header, filled_width
 from hebbench.data.table import Table
 
 # A column counts as numbers even when few of its cells are, so that bad cells cannot hide it.
 _WORDS_PER_NUMBER = 9
+# Few enough that no one call holds the GIL for more than a few milliseconds.
+_BLOCK_CELLS = 20_000
 
 
 class TableBuilder:
@@ -24,7 +34,6 @@ class TableBuilder:
         self.source, self.word, self.header = source, word, header
         self.mark, self.spaced = mark, spaced
         self.width = len(header.names)
-        self.text_columns = sorted(set(range(self.width)) - set(header.numeric))
         self._rows = 0
         self._blocks: list[NDArray[np.float64]] = []
         self._lines: list[NDArray[np.int64]] = []
@@ -32,50 +41,58 @@ class TableBuilder:
         self._ragged: dict[int, int] = {}
         self._counts = np.zeros(self.width, np.int64)
 
-    def add_rows(self, rows: Iterable[Row]) -> None:
-        """Add rows of any kind; empty ones and those above the data are passed over."""
+    def add_rows(
+        self, rows: Iterable[tuple[int, Sequence[Cell]]], tick: Callable[[int], None]
+    ) -> None:
+        """Add rows of any kind, each with its line; empty ones and those above the data are passed
+        over. `tick` is told the line reached, every few milliseconds.
+        """
         lines: list[int] = []
-        values: list[list[float]] = []
+        block: list[Cell] = []
         for line, cells in rows:
             if line < self.header.first_line or not (filled := filled_width(cells)):
                 continue
-            row = self._rows + len(lines)
-            limits.require_shape(self.source, row + 1, self.width)
-            lines.append(line)
             if filled > self.width or (self.spaced and filled < self.width):
-                self._ragged[row] = filled
-                cells = []
-            values.append(self._values(row, cells[: self.width]))
-        self.add_block(np.array(values).reshape(-1, self.width), np.array(lines, np.int64), {})
+                self._ragged[self._rows + len(lines)] = filled
+                cells = ()
+            if len(cells) != self.width:
+                cells = [*cells, *[""] * self.width][: self.width]
+            lines.append(line)
+            block += cells
+            if len(block) >= _BLOCK_CELLS:
+                self._add_block(lines, block)
+                lines, block = [], []
+                tick(line)
+        self._add_block(lines, block)
 
-    def add_block(
-        self,
-        values: NDArray[np.float64],
-        lines: NDArray[np.int64],
-        texts: Mapping[int, Sequence[str]],
-    ) -> None:
-        """Add rows whose numbers are already read, but for the columns in `texts`."""
-        limits.require_shape(self.source, self._rows + len(values), self.width)
-        for column, cells in texts.items():
-            values[:, column] = [
-                self._value(row, column, cell) for row, cell in enumerate(cells, self._rows)
-            ]
-        self._counts += len(values) - np.isnan(values).sum(axis=0)
-        self._blocks.append(values)
-        self._lines.append(lines)
-        self._rows += len(values)
+    def _add_block(self, lines: Sequence[int], cells: Sequence[Cell]) -> None:
+        limits.require_shape(self.source, self._rows + len(lines), self.width)
+        values = plain_numbers(cells, self.mark)
+        known: dict[Cell, tuple[float, str]] = {}  # labels and gaps repeat
+        for index in np.flatnonzero(np.isnan(values)).tolist():
+            if (cell := cells[index]) not in known:
+                known[cell] = number(cell, self.mark), cell_text(cell)
+            value, text = known[cell]
+            if not math.isnan(value):
+                values[index] = value
+            elif text:
+                self._words[index % self.width][self._rows + index // self.width] = text
+        block = values.reshape(-1, self.width)
+        self._counts += len(block) - np.isnan(block).sum(axis=0)
+        self._blocks.append(block)
+        self._lines.append(np.array(lines, np.int64))
+        self._rows += len(block)
 
-    def _values(self, row: int, cells: Sequence[Cell]) -> list[float]:
-        values = [math.nan] * self.width
-        for column, cell in enumerate(cells):
-            values[column] = self._value(row, column, cell)
-        return values
-
-    def _value(self, row: int, column: int, cell: Cell) -> float:
-        value = number(cell, self.mark)
-        if math.isnan(value) and (text := cell_text(cell)):
-            self._words[column][row] = text
-        return value
+    def _truths(self, column: int) -> dict[int, float]:
+        """By row, if the column has nothing but TRUE, FALSE and gaps."""
+        words = self._words[column]
+        spellings = set(words.values())
+        if self._counts[column] or not all(
+            text.lower() in TRUTH_VALUES or is_missing(text) for text in spellings
+        ):
+            return {}
+        meanings = {text: TRUTH_VALUES.get(text.lower()) for text in spellings}
+        return {row: truth for row, text in words.items() if (truth := meanings[text]) is not None}
 
     def _is_numeric(self, column: int) -> bool:
         numbers, words = int(self._counts[column]), 0
@@ -98,6 +115,11 @@ class TableBuilder:
             notes.append(
                 f"Rows without a value were left out, first {self.word} {lines[gaps[0]] + 1}."
             )
+        logical = {c: truths for c in kept if (truths := self._truths(c))}
+        for column, truths in logical.items():
+            values[list(truths), column] = list(truths.values())
+        if logical:
+            notes.append("A column of TRUE and FALSE is played as 1 and 0 if you make it an input.")
         return Table(
             source=self.source,
             names=_unique([names[c] or f"column {c + 1}" for c in kept]),
@@ -106,6 +128,7 @@ class TableBuilder:
             lines=lines,
             line_word=self.word,
             words={index: self._words[c] for index, c in enumerate(kept) if self._words[c]},
+            logical=frozenset(index for index, c in enumerate(kept) if c in logical),
             ragged=self._ragged,
             notes=tuple(notes),
         )

@@ -2,7 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
 
 # A spreadsheet hands over its numbers ready-made; everything else is text.
 Cell = str | float
@@ -21,6 +25,8 @@ _TO_PYTHON = {
     ".": str.maketrans("−", "-", "," + _GAPS),
     ",": str.maketrans("−,", "-.", "." + _GAPS),
 }
+_SWAP_MARKS = str.maketrans(",.", ".,")
+TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 _MISSING = re.compile(r"|NA|na|\?|(?i:n/a|null|[-+]?(?:nan|inf|infinity)|#[a-z/0]+[!?]|#n/a)|#+")
 _DIGITS = r"[-+−]?\d[\d,]*(?:\.\d+)?"
 _DRESSED_NUMBER = re.compile(
@@ -50,6 +56,30 @@ def number(cell: Cell, mark: str) -> float:
     if not _SPELLINGS[mark].fullmatch(text):
         return math.nan
     return number(float(text.translate(_TO_PYTHON[mark])), mark)
+
+
+def plain_numbers(cells: Sequence[Cell], mark: str) -> NDArray[np.float64]:
+    """Many cells at once: their finite values where spelt plainly, and NaN where `number` must
+    take a closer look.
+    """
+    if set(map(type, cells)) != {str}:
+        return np.array([number(cell, mark) if cell != "" else math.nan for cell in cells])
+    texts = cast(Sequence[str], cells)
+    joined = "\0".join(texts)
+    if mark == ",":
+        texts = joined.translate(_SWAP_MARKS).split("\0")
+    if "_" in joined:
+        texts = [text.replace("_", "?") for text in texts]
+    found: list[float] = []
+    rest = iter(texts)
+    while len(found) < len(texts):
+        try:
+            found.extend(map(float, rest))
+        except ValueError:
+            found.append(math.nan)
+    values = np.fromiter(found, np.float64, len(found))
+    values[np.isinf(values)] = math.nan
+    return values
 
 
 def is_number(cell: Cell) -> bool:

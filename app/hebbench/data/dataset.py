@@ -40,9 +40,11 @@ def select(
     inputs = _indices(table, columns) or [column for column in numeric if column not in desired]
     if not inputs:
         why = f" {table.describe(0, 0)}" if table.names and not numeric else ""
+        if table.logical:
+            why = " To play TRUE and FALSE as 1 and 0, name them in columns."
         raise BoardError(f"{table.source} has no column of numbers to use as input.{why}")
     for column in inputs:
-        if not table.numeric[column]:
+        if not table.can_be_input(column):
             row = int(np.isnan(table.values[:, column]).argmax())
             raise BoardError(f"{table.describe(row, column)} Only numbers can be inputs.")
 

@@ -1,16 +1,15 @@
 """Tables for spreadsheets: numbers exact, and text that stays text."""
 
+import codecs
 import csv
 import io
 import re
-import uuid
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
+from hebbench.data.replacing import replacing
 from hebbench_components.core.errors import BoardError
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
@@ -20,17 +19,14 @@ _NEGATIVE_NUMBER = re.compile(r"-\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write CSV, or tab-separated text for a .tsv. A failure leaves an older file whole."""
     path = Path(path)
-    draft = path.parent / f".{uuid.uuid4().hex}.tmp"
+    delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
     try:
-        # Excel takes a file for UTF-8 only if it has the byte-order mark.
-        with draft.open("x", encoding="utf-8-sig", newline="") as file:
-            _write(file, header, rows, "\t" if path.suffix.lower() == ".tsv" else ",", "\r\n")
-        draft.replace(path)
+        with replacing(path) as file:
+            # Excel takes a file for UTF-8 only if it has the byte-order mark.
+            text = codecs.getwriter("utf-8-sig")(file, "backslashreplace")
+            _write(text, header, rows, delimiter, "\r\n")
     except OSError as error:
         raise BoardError(f"{path} cannot be written: {error.strerror or error}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def table_text(
@@ -43,7 +39,11 @@ def table_text(
 
 
 def _write(
-    file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str, end: str
+    file: io.StringIO | codecs.StreamWriter,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    delimiter: str,
+    end: str,
 ) -> None:
     writer = csv.writer(file, delimiter=delimiter, lineterminator=end)
     if len(header):

@@ -30,15 +30,13 @@ class Header:
     """One for each column, "" where the file gives none."""
     first_line: int
     """The line of the first row of data."""
-    numeric: tuple[int, ...]
-    """The columns that hold numbers in the first rows."""
     notes: tuple[str, ...]
 
 
 def filled_width(cells: Sequence[Cell]) -> int:
     """The count of cells without the empty ones at the end."""
     width = len(cells)
-    while width and not cell_text(cells[width - 1]):
+    while width and isinstance(last := cells[width - 1], str) and not last.strip():
         width -= 1
     return width
 
@@ -99,8 +97,7 @@ def find_header(
     if heading is None:
         notes.append(f"There are no column names: {word} {rows[start].line} was read as data.")
     names += [""] * (width - len(names))
-    in_table = tuple(column for column in numeric if column < width)
-    return Header(tuple(names), rows[start].line, in_table, tuple(notes))
+    return Header(tuple(names), rows[start].line, tuple(notes))
 
 
 def _header_of_words(source: str, word: str, rows: Sequence[Row], width: int) -> Header:
@@ -108,7 +105,7 @@ def _header_of_words(source: str, word: str, rows: Sequence[Row], width: int) ->
     index = next(i for i, row in enumerate(rows) if filled_width(row.cells) >= width)
     if index + 1 == len(rows):
         raise BoardError(f"{source} has no rows of numbers below {word} {rows[index].line}.")
-    return Header(tuple(map(cell_text, rows[index].cells)), rows[index + 1].line, (), ())
+    return Header(tuple(map(cell_text, rows[index].cells)), rows[index + 1].line, ())
 
 
 def _texts(row: Row, columns: Sequence[int]) -> list[str]:

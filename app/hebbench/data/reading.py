@@ -1,7 +1,7 @@
 """Sends a file to the reader for its kind."""
 
-import io
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from hebbench.data import arrays, limits, pictures, sheets
@@ -27,29 +27,37 @@ def read_table(
     into. `progress` is told the fraction done; whatever it raises ends the reading and comes out.
     """
 
-    def report(fraction: float) -> None:
-        # numpy frees the GIL too briefly for a waiting window to take it; a real sleep does.
-        time.sleep(0.0001)
+    def read(report: Progress) -> Table:
         try:
-            if progress:
+            return _read(Path(path), part, patch, report)
+        except OSError as error:
+            raise BoardError(f"{path} cannot be read: {error.strerror or error}.") from error
+
+    return _reporting(read, progress)
+
+
+def parse_cells(text: str, progress: Progress | None = None) -> Table:
+    """Read cells pasted from a spreadsheet or an editor."""
+    return _reporting(lambda report: parse_text("The pasted text", text, report), progress)
+
+
+def _reporting(read: Callable[[Progress], Table], progress: Progress | None) -> Table:
+    def report(fraction: float) -> None:
+        if progress:
+            # numpy frees the GIL too briefly for a waiting window to take it; a real sleep does.
+            time.sleep(0.0001)
+            try:
                 progress(min(1.0, fraction))
-        except Exception as reason:
-            raise Cancelled(reason) from None
+            except Exception as reason:
+                raise Cancelled(reason) from None
 
     try:
         report(0.0)
-        table = _read(Path(path), part, patch, report)
+        table = read(report)
         report(1.0)
     except Cancelled as cancelled:
         raise cancelled.reason from None
-    except OSError as error:
-        raise BoardError(f"{path} cannot be read: {error.strerror or error}.") from error
     return table
-
-
-def parse_cells(text: str) -> Table:
-    """Read cells pasted from a spreadsheet or an editor."""
-    return parse_text("The pasted text", io.StringIO(text, newline=None), lambda: None)
 
 
 def _read(path: Path, part: str, patch: int, progress: Progress) -> Table:

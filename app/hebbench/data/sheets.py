@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _HEAD_ROWS = 300
-_BLOCK_CELLS = 50_000
+_HEAD_CELLS = 50_000
 # A cell that has content, and so does not end in "/>".
 _XLSX_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br\s*=\s*["']([A-Za-z]+)(\d+)["'][^<>/]*>""")
 
@@ -44,14 +44,11 @@ def read_sheet(path: Path, part: str, progress: Progress) -> Table:
         )
     source = f'{path.name}, sheet "{sheet.name}"' if len(parts) > 1 else path.name
     rows = _rows(sheet)
-    block_rows = max(10, _BLOCK_CELLS // sheet.width)
-    head = list(islice(rows, min(_HEAD_ROWS, block_rows)))
+    head = list(islice(rows, min(_HEAD_ROWS, max(10, _HEAD_CELLS // sheet.width))))
     mark = decimal_mark(cell for row in head for cell in row.cells)
     builder = TableBuilder(source, "row", find_header(source, "row", head), mark)
-    rows = chain(head, rows)
-    while block := list(islice(rows, block_rows)):
-        builder.add_rows(block)
-        progress(0.5 + 0.5 * block[-1].line / (sheet.total_height + 1))
+    height = sheet.total_height + 1
+    builder.add_rows(chain(head, rows), lambda line: progress(0.5 + 0.5 * line / height))
     return replace(builder.table(), parts=parts, part=sheet.name)
 
 

@@ -1,5 +1,6 @@
 """What was read from a file, before any column is chosen."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,15 +13,6 @@ from hebbench.data.cells import complaint, number_text
 from hebbench_components.core.errors import BoardError
 
 Progress = Callable[[float], None]
-
-
-@dataclass(frozen=True)
-class BadCell:
-    """A cell that should hold a number. `row` and `column` index `Table.values`."""
-
-    row: int
-    column: int
-    message: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +29,8 @@ class Table:
     line_word: str = "line"
     words: Mapping[int, Mapping[int, str]] = field(default_factory=dict)
     """By column, then row: the cells that are neither numbers nor empty."""
+    logical: frozenset[int] = frozenset()
+    """The columns of TRUE and FALSE. They are words, but have the `values` 1 and 0 as well."""
     ragged: Mapping[int, int] = field(default_factory=dict)
     """The rows whose cells cannot be matched to the columns, each with its count of cells."""
     parts: tuple[str, ...] = ()
@@ -53,22 +47,18 @@ class Table:
 
     def cell(self, row: int, column: int) -> str:
         """The cell as a preview shows it."""
+        if word := self.words.get(column, {}).get(row):
+            return word
         value = float(self.values[row, column])
-        return self.words.get(column, {}).get(row, "") if np.isnan(value) else number_text(value)
+        return "" if math.isnan(value) else number_text(value)
 
-    def bad_mask(self, columns: Sequence[int] | None = None) -> NDArray[np.bool_]:
-        """Rows x all columns: the cells that are no number, in these columns or all numeric."""
-        used = np.array(self.numeric)
-        if columns is not None:
-            used = np.isin(np.arange(len(self.names)), columns)
+    def can_be_input(self, column: int) -> bool:
+        return self.numeric[column] or column in self.logical
+
+    def bad_mask(self, columns: Sequence[int]) -> NDArray[np.bool_]:
+        """Rows x all columns: the cells of these columns that are no number."""
+        used = np.isin(np.arange(len(self.names)), columns)
         return np.asarray(np.isnan(self.values) & used)
-
-    def bad_cells(self, columns: Sequence[int] | None = None) -> Iterator[BadCell]:
-        """The cells of `bad_mask` in reading order, made on demand as there may be millions."""
-        mask = self.bad_mask(columns)
-        for row in np.flatnonzero(mask.any(axis=1)).tolist():
-            for column in np.flatnonzero(mask[row]).tolist():
-                yield BadCell(row, column, self.describe(row, column))
 
     def place(self, row: int, column: int | None = None) -> str:
         """The file, line and column, as the start of a message."""

@@ -1,15 +1,12 @@
-"""Tables in text. numpy reads each block of clean lines; the others go cell by cell."""
+"""Tables in text: from bytes to lines, and from lines to rows of cells."""
 
 import csv
 import io
-import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
-
-import numpy as np
 
 from hebbench.data import limits
 from hebbench.data.builder import TableBuilder
@@ -25,24 +22,31 @@ _HEAD_LINES = 300
 _LINES_IN_A_CELL = 100
 # "#N/A", "#3" and "#ff0000,1" may be data, so a comment needs a space, or words alone.
 _COMMENT = re.compile(r"\s*(?:(?:#+|%+|//)(?: |$)|#(?=[a-z]\D*$)|```|sep=.$)")
-_SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 def read_text(path: Path, progress: Progress) -> Table:
-    size = max(1, path.stat().st_size)
     with path.open("rb") as stream:
         encoding = _encoding(path.name, stream)
         stream.seek(0)
+        lines = sum(block.count(b"\n") or block.count(b"\r") for block in _byte_blocks(stream))
+        stream.seek(0)
         with io.TextIOWrapper(stream, encoding, errors="replace") as file:
-            return parse_text(path.name, file, lambda: progress(stream.tell() / size))
+            return _parse(path.name, file, lines, progress)
+
+
+def parse_text(source: str, text: str, progress: Progress) -> Table:
+    return _parse(source, io.StringIO(text, newline=None), text.count("\n"), progress)
+
+
+def _byte_blocks(stream: BinaryIO) -> Iterator[bytes]:
+    return iter(lambda: stream.read(_BLOCK_CHARACTERS) + stream.readline(_BLOCK_CHARACTERS), b"")
 
 
 def _encoding(source: str, stream: BinaryIO) -> str:
     from charset_normalizer import from_bytes
 
     # Judging a whole large file would hold the GIL for seconds, and ASCII tells nothing.
-    blocks = iter(lambda: stream.read(_BLOCK_CHARACTERS) + stream.readline(_BLOCK_CHARACTERS), b"")
-    sample = next((block for block in blocks if not block.isascii()), b"")
+    sample = next((block for block in _byte_blocks(stream) if not block.isascii()), b"")
     sample += b"\n" * (len(sample) % 2)  # UTF-16 comes in pairs of bytes.
     matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
     if not matches:
@@ -51,22 +55,28 @@ def _encoding(source: str, stream: BinaryIO) -> str:
     return min((match.encoding for match in matches), key=lambda name: name == "cp1252")
 
 
-def parse_text(source: str, file: io.TextIOBase, tick: Callable[[], None]) -> Table:
+def _parse(source: str, file: io.TextIOBase, lines: int, progress: Progress) -> Table:
     blocks = _blocks(source, file)
     head: list[str] = []
+    with_content = 0
     for block in blocks:
         head += block
-        if sum(map(_has_content, head)) >= 10:
+        with_content += sum(map(_has_content, block))
+        if with_content >= 10:
             break
     if head:
         head[0] = head[0].removeprefix("\ufeff")
     separator, builder = _lay_out(source, head)
     start = builder.header.first_line
+    limits.require_shape(source, lines + 1 - start, builder.width)
+
+    def tick(line: int) -> None:
+        progress(line / (lines + 1))
+
     for block in chain([head[start - 1 :]], blocks):
-        if not _add_quickly(builder, block, start, separator):
-            builder.add_rows(_rows(source, block, start, separator))
+        builder.add_rows(_rows(source, block, start, separator), tick)
         start += len(block)
-        tick()
+        tick(start - 1)
     return builder.table()
 
 
@@ -105,7 +115,7 @@ def _lay_out(source: str, head: Sequence[str]) -> tuple[str, TableBuilder]:
     above = lines[0][0] - 1
     names = [(above, head[above - 1])] if above and re.search(r",\w", head[above - 1]) else []
     separator = find_separator(source, names + lines)
-    every_row = (row for row in _rows(source, head, 1, separator) if filled_width(row.cells))
+    every_row = (Row(*row) for row in _rows(source, head, 1, separator) if filled_width(row[1]))
     rows = list(islice(every_row, _HEAD_LINES))
     limits.require_shape(source, 1, max((len(row.cells) for row in rows), default=0))
     comments = [
@@ -123,7 +133,10 @@ def _lay_out(source: str, head: Sequence[str]) -> tuple[str, TableBuilder]:
     return separator, TableBuilder(source, "line", header, mark, spaced=spaced)
 
 
-def _rows(source: str, lines: Sequence[str], start: int, separator: str) -> Iterator[Row]:
+def _rows(
+    source: str, lines: Sequence[str], start: int, separator: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line and cells."""
     if separator == SPACES:
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
     index = 0
@@ -133,7 +146,7 @@ def _rows(source: str, lines: Sequence[str], start: int, separator: str) -> Iter
             pass
         elif '"' not in line:
             cells = line.rstrip("\n").split(separator)
-            yield Row(start + index, list(filter(None, cells)) if separator == SPACES else cells)
+            yield start + index, list(filter(None, cells)) if separator == SPACES else cells
         else:
             try:
                 cells, length = _quoted_row(lines[index : index + _LINES_IN_A_CELL], separator)
@@ -141,7 +154,7 @@ def _rows(source: str, lines: Sequence[str], start: int, separator: str) -> Iter
                 raise BoardError(
                     f"{source}, line {start + index}: a quotation mark is not closed ({error})."
                 ) from error
-            yield Row(start + index, cells)
+            yield start + index, cells
         index += length
 
 
@@ -153,41 +166,3 @@ def _quoted_row(lines: Sequence[str], separator: str) -> tuple[list[str], int]:
         # Either a cell with a line break, or a stray quote that would swallow rows.
         next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     return cells, reader.line_num
-
-
-def _add_quickly(builder: TableBuilder, lines: list[str], start: int, separator: str) -> bool:
-    """Add the block if every line is one full row with numbers where numbers belong."""
-    if not (builder.header.numeric and lines and lines[0].strip()) or any(
-        map(_COMMENT.match, lines)
-    ):
-        return False
-    if separator != SPACES and any(' "' in line for line in lines):
-        return False
-    swap = _SWAP_MARKS if builder.mark == "," else {}
-    texts: dict[int, list[str]] = {column: [] for column in builder.text_columns}
-
-    def keeper(cells: list[str]) -> Callable[[str], float]:
-        def keep(cell: str) -> float:
-            cells.append(cell.translate(swap) if swap else cell)
-            return math.nan
-
-        return keep
-
-    try:
-        values = np.loadtxt(
-            [line.translate(swap) for line in lines] if swap else lines,
-            delimiter=None if separator == SPACES else separator.translate(swap),
-            converters={column: keeper(cells) for column, cells in texts.items()},
-            comments=None,
-            quotechar='"',
-            ndmin=2,
-        )
-    except ValueError:
-        return False
-    if values.shape != (len(lines), builder.width):
-        return False
-    # The slow road keeps the spelling of a "NaN" or "1e999", for the message.
-    if not np.isfinite(values[:, builder.header.numeric]).all():
-        return False
-    builder.add_block(values, np.arange(start, start + len(lines)), texts)
-    return True

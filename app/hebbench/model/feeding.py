@@ -9,7 +9,9 @@ import numpy as np
 from hebbench.data import Table, select
 from hebbench.data.arrays import array_table
 from hebbench.data.builder import TableBuilder
-from hebbench.data.header import Header
+from hebbench.data.cells import Cell
+from hebbench.data.header import Header, filled_width
+from hebbench.data.table import numbered_names
 from hebbench_components.core import BoardError
 
 _TARGET = "desired "
@@ -67,14 +69,18 @@ def _table(source: str, data: Any) -> Table:
         table = array_table(source, array.copy())  # it overwrites the cells that are not finite
         return replace(table, names=tuple(names) or table.names)
     array = array.reshape(len(array), -1)
-    names = names or [f"column {n + 1}" for n in range(array.shape[1])]
-    builder = TableBuilder(source, "row", Header(tuple(names), 1, (), ()), "")
-    cells = {c: [_cell(value) for value in array[:, c].tolist()] for c in range(len(names))}
-    builder.add_block(np.empty(array.shape), np.arange(1, len(array) + 1), cells)
+    header = Header(tuple(names) or numbered_names(array.shape[1]), 1, ())
+    builder = TableBuilder(source, "row", header, "")
+    rows = ([_cell(value) for value in row] for row in array.tolist())
+    # The builder would pass over a blank row, and so part the rows from their targets.
+    filled = (row if filled_width(row) else ["NA"] * len(row) for row in rows)
+    builder.add_rows(enumerate(filled, 1), lambda line: None)
     return builder.table()
 
 
-def _cell(value: object) -> str:
-    """As a file would spell it. Python and pandas each have their own words for no value."""
+def _cell(value: object) -> Cell:
+    """As a file would hold it. Python and pandas each have their own words for no value."""
+    if isinstance(value, float | str):
+        return float(value) if isinstance(value, float) else str(value)
     text = str(int(value) if isinstance(value, bool | np.bool_) else value)
-    return text if isinstance(value, str) or text not in ("None", "<NA>", "NaT") else "NA"
+    return "NA" if text in ("None", "<NA>", "NaT") else text
