@@ -8,10 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import hebbench
 from boards import network
-from hebbench.model import data_files
+from hebbench.model import analysis, data_files, files
+from hebbench.model.sections import Experiment, Lesson
+from hebbench.model.wires import Wire
 from hebbench.model.writing import board_to_text
 
 GOOD = """\
@@ -43,7 +46,7 @@ def refusal(path, text):
     return str(caught.value)
 
 
-@pytest.mark.parametrize("shape", [(1, 2), (40, 50)])
+@pytest.mark.parametrize("shape", [(1, 2), (40, 50), (300, 400)])
 def test_numbers_survive_exactly(path, shape):
     rng = np.random.default_rng(0)
     weights = rng.normal(size=shape) * 10.0 ** rng.integers(-320, 300, shape)
@@ -115,6 +118,7 @@ def formula(rule):
         (formula("__import__('os').getcwd()"), "oja.rule"),
         (GOOD + "".join(f'[components.a{n}]\ntype = "Axon"\n' for n in range(2_001)), "at most"),
         ("format = 1\ntitle = " + "[" * 100_000, "nests too deeply"),
+        ("format = 1\na" + ".a" * 100_000 + " = 1", "line 2: this key nests too deeply"),
         (
             GOOD.replace('"Cloud"', '"RandomPatterns"\nsize = 100000').replace(
                 "size = 1\n", "size = 100000\n"
@@ -122,10 +126,52 @@ def formula(rule):
             "weights",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_input_past_a_limit_is_refused(path, text, said):
     assert said in refusal(path, text)
+
+
+def test_sources_cannot_make_up_patterns_without_end(path, monkeypatch):
+    monkeypatch.setattr(analysis, "MAX_ARRAY", 1000)
+    source = '[components.p{}]\ntype = "RandomPatterns"\nsize = 30\ncount = 30\n'
+    assert "Use fewer" in refusal(path, GOOD + "".join(map(source.format, range(9))))
+    assert "p8" not in hebbench.load(path).analysis().order
+
+
+def test_of_thousands_of_loops_only_the_first_are_named():
+    board = hebbench.Breadboard()
+    keys = [board.add(f"a{n}", "Axon") for n in range(60)]
+    board.wires = [Wire(a, "output", b, "input") for a in keys for b in keys]
+    assert 0 < sum(bool(problem.loop) for problem in board.analysis().problems) < 100
+    assert sorted(board.analysis().order) == sorted(keys)
+
+
+def test_packed_numbers_may_be_wrapped_and_may_stand_in_any_text(path):
+    weights = np.random.default_rng(0).normal(size=(200, 200))
+    line = packed([200, 200], weights.tobytes())
+    start, numbers, end = line.split('"')
+    wrapped = "\n".join(numbers[n : n + 75] for n in range(0, len(numbers), 75))
+    for spelling in (line, f'{start}"""{wrapped}"""{end}'):
+        text = GOOD.replace("step_size = 0.01", spelling) + f"# {line}\n[lesson]\ntext = '{line}'"
+        path.write_text(text)
+        board = hebbench.load(path)
+        assert board.lesson == Lesson(text=line)
+        np.testing.assert_array_equal(board.get("oja.weights"), weights)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "said"),
+    [("pace", -1, "pace"), ("title", "\udce9", "not valid text"), ("title", "x" * 999, "at most")],
+)
+def test_what_could_not_be_opened_again_is_not_saved(path, monkeypatch, name, value, said):
+    monkeypatch.setattr(files, "MAX_BOARD_BYTES", 999)
+    path.write_text(GOOD)
+    board = hebbench.load(path)
+    setattr(board, name, value)
+    with pytest.raises(hebbench.BoardError, match=f"cannot be saved: .*{said}"):
+        board.save(path)
+    assert path.read_text() == GOOD
 
 
 def test_a_windows_editor_may_add_a_mark_and_its_line_ends(path):
@@ -151,11 +197,36 @@ def test_saving_elsewhere_still_finds_the_data(tmp_path):
     (tmp_path / "data.csv").write_text("a,b\n1,2\n3,5\n")
     (tmp_path / "sub folder").mkdir()
     first, second = tmp_path / "a.breadboard", tmp_path / "sub folder" / "b.breadboard"
-    network(source="FileSource", source_settings={"path": tmp_path / "data.csv"}).save(first)
+    board = network(source="FileSource", source_settings={"path": tmp_path / "data.csv"})
+    board.experiments = (Experiment("sweep", vary={"data.path": (str(tmp_path / "other.csv"),)}),)
+    board.save(first)
     hebbench.load(first).save(second)
     assert hebbench.load(first).get("data.path") == "data.csv"
     assert hebbench.load(second).get("data.path") == "../data.csv"
     assert hebbench.Simulation(hebbench.load(second)).epoch == 2
+    assert hebbench.load(second).experiments[0].vary == {"data.path": ("../other.csv",)}
+
+
+def test_a_file_that_was_locked_is_tried_again(tmp_path, monkeypatch):
+    def locked(*_):
+        raise PermissionError(errno.EACCES, "It is in use")
+
+    (tmp_path / "data.csv").write_text("a,b\n1,2\n3,5\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", locked)
+        board = network(source="FileSource", source_settings={"path": tmp_path / "data.csv"})
+        assert "in use" in board.analysis().problems[0].text
+    board.refresh_data()
+    assert board.require_runnable().epoch == 2
+
+
+def test_a_picture_added_to_a_subfolder_is_noticed(tmp_path):
+    (tmp_path / "cats").mkdir()
+    board = network(source="FileSource", source_settings={"path": tmp_path})
+    for count in (1, 2):
+        Image.new("L", (4, 4)).save(tmp_path / "cats" / f"{count}.png")
+        board.refresh_data()
+        assert board.require_runnable().epoch == count
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from hebbench.data.replacing import require_replaceable
 from hebbench.engine.simulation import Restarted, Simulation
 from hebbench.model.board import Breadboard
 from hebbench.model.examples import resolve
@@ -65,6 +66,10 @@ def require_writable(path: Path | None, board: Breadboard, *, as_board: bool = F
         raise BoardError(f"{path}: it is a folder. Name a file to write.")
     if not path.parent.is_dir():
         raise BoardError(f"{path}: it cannot be written: there is no folder {path.parent}.")
+    try:
+        require_replaceable(path.resolve())
+    except OSError as error:
+        raise BoardError(f"{path}: it cannot be written: {error.strerror}.") from None
     if not path.is_file():
         return
     if board.reads(path):

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hebbench.data.table import Progress
 from hebbench.engine.simulation import Simulation
 from hebbench.model.board import RESERVED_KEYS, Breadboard
-from hebbench.model.data_files import Progress
 from hebbench.model.sections import Claim, Measure
 from hebbench_components.core import BoardError, Diverged, Floats
 from hebbench_components.core.errors import suggest

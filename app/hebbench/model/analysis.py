@@ -10,8 +10,8 @@ import networkx as nx
 
 from hebbench_components.core import BoardError, Component, Probe, Rows, Site
 from hebbench_components.core.draws import stream_number
-from hebbench_components.core.limits import MAX_SIZE, MAX_WEIGHTS
-from hebbench_components.sources.table import FileSource
+from hebbench_components.core.limits import MAX_ARRAY, MAX_SIZE, MAX_WEIGHTS
+from hebbench_components.sources.table import FileSource, Patterns, TableSource
 from hebbench_components.synapses.base import Synapse
 
 from .placeholder import Placeholder
@@ -19,6 +19,7 @@ from .sizes import Sizes
 from .wires import Wire
 
 DEFAULT_EPOCH = 100
+_LOOPS_NAMED = 20  # finding each takes a pass over the whole board
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Analysis:
         self.error_path = self._find_error_path()
         sizes: dict[str, dict[str, int]] = {key: {} for key in self.order}
         self.sites = self._make_sites(sizes, read)
+        self._leave_out_excess_patterns()
         usable = [wire for wire in self.network if self._check_wire(wire)]
         Sizes(running, self.sites, sizes, usable, self._refuse).solve(self.order)
         self._check_components()
@@ -72,7 +74,10 @@ class Analysis:
         """The same for another seed, which changes only the random streams."""
         other = copy.copy(self)
         other.seed = seed
-        other.sites = {k: replace(s, stream=other._stream(k)) for k, s in self.sites.items()}
+        other.sites = {
+            key: replace(site, stream=other._stream(key)) if site.stream else site
+            for key, site in self.sites.items()
+        }
         return other
 
     @property
@@ -127,7 +132,7 @@ class Analysis:
         for wire in self.network:
             if (wire.target, wire.target_port) not in late:
                 graph.add_edge(wire.source, wire.target, wire=wire)
-        while True:
+        for _ in range(_LOOPS_NAMED):
             try:
                 return list(nx.topological_sort(graph))
             except nx.NetworkXUnfeasible:
@@ -138,6 +143,7 @@ class Analysis:
             text = f"The loop {path} has no first step. Put a Delay in it."
             self.problems.append(Problem(newest.target, text, newest, of_wiring=True, loop=keys))
             graph.remove_edge(newest.source, newest.target)
+        return list(nx.dfs_postorder_nodes(graph))[::-1]
 
     def _find_error_path(self) -> list[Wire]:
         """The wires along which errors run backwards, from criteria to what learns from them."""
@@ -184,6 +190,22 @@ class Analysis:
                 rows,
             )
         return sites
+
+    def _leave_out_excess_patterns(self) -> None:
+        """A few lines of a file can ask for any number of sources, each making up a large table."""
+        numbers = 0
+        for key, site in list(self.sites.items()):
+            source = self.components[key]
+            if not isinstance(source, TableSource) or isinstance(source, FileSource | Patterns):
+                continue
+            if numbers <= MAX_ARRAY:
+                numbers += sum(table.size for table in source.tables(site).values())
+            else:
+                text = f"The other sources already make over {MAX_ARRAY:,} numbers. Use fewer."
+                self.problems.append(Problem(key, text))
+                del self.sites[key]
+        self.order = list(self.sites)
+        self.network = [w for w in self.network if {w.source, w.target} <= self.sites.keys()]
 
     def _check_wire(self, wire: Wire) -> bool:
         sender = self.components[wire.source]

@@ -10,6 +10,8 @@ import numpy as np
 from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.limits import MAX_ARRAY
 
+from .long_strings import pieces
+
 _PACKED = "float64_zlib_base64"
 _LARGEST_LIST = 256
 
@@ -17,8 +19,20 @@ _LARGEST_LIST = 256
 def encode_array(array: Floats) -> Any:
     if array.size <= _LARGEST_LIST:
         return array.tolist()
-    packed = zlib.compress(array.astype("<f8").tobytes(), level=1)
+    packed = zlib.compress(np.ascontiguousarray(array, "<f8").data, level=1)
     return {"shape": list(array.shape), _PACKED: base64.b64encode(packed).decode("ascii")}
+
+
+def _from_base64(text: object) -> bytes:
+    if not isinstance(text, str):
+        raise ValueError
+    decoded, rest = [], ""
+    for piece in pieces(text):
+        letters = rest + "".join(piece.split())
+        whole = len(letters) - len(letters) % 4
+        decoded.append(base64.b64decode(letters[:whole]))
+        rest = letters[whole:]
+    return b"".join(decoded)
 
 
 class ArrayDecoder:
@@ -49,8 +63,8 @@ class ArrayDecoder:
         self._room -= count
         try:
             unpacker = zlib.decompressobj()
-            raw = unpacker.decompress(base64.b64decode(table[_PACKED]), 8 * count + 1)
-        except (ValueError, TypeError, zlib.error):
+            raw = unpacker.decompress(_from_base64(table[_PACKED]), 8 * count + 1)
+        except (ValueError, zlib.error):
             raise BoardError(f"{place}: its compressed numbers are damaged.") from None
         if len(raw) != 8 * count or not unpacker.eof:
             raise BoardError(f"{place}: its compressed numbers do not fill the shape {shape}.")

@@ -12,14 +12,15 @@ from typing import Any, ClassVar
 
 import msgspec
 
+from hebbench.data.table import Progress
 from hebbench_components import component_types
 from hebbench_components.core import BoardError, Component, Probe, Rows
 from hebbench_components.core.errors import suggest
-from hebbench_components.core.limits import MAX_COMPONENTS
+from hebbench_components.core.limits import MAX_COMPONENTS, MAX_WIRES
 from hebbench_components.sources.table import FileSource, Patterns, TableSource
 
 from .analysis import Analysis, Problem
-from .data_files import DataFiles, Progress, is_elsewhere
+from .data_files import DataFiles, is_elsewhere
 from .placeholder import Placeholder
 from .sections import (
     Changes,
@@ -82,7 +83,7 @@ class Breadboard:
 
     def __getitem__(self, key: str) -> Component:
         if key not in self.components:
-            raise BoardError(f"there is no component '{key}'. {suggest(key, self.components)}")
+            raise BoardError(f"there is no component '{key}'. {suggest(str(key), self.components)}")
         return self.components[key]
 
     def __contains__(self, key: str) -> bool:
@@ -126,6 +127,8 @@ class Breadboard:
             if kind not in types:
                 raise BoardError(f"{key}: there is no type '{kind}'. {suggest(kind, types)}")
             kind = types[kind]()
+        elif not isinstance(kind, Component):
+            raise BoardError(f'{key}: give its type by name, such as "Axon", not as {kind!r}.')
         self.components[key] = _changed(key, kind, settings)
         if label:
             self.labels[key] = str(label)
@@ -201,7 +204,7 @@ class Breadboard:
 
     def connect(self, *ends: str) -> None:
         """Wire each end to the next: `connect("data", "input", "oja")`, or `connect("a -> b")`."""
-        stops = [stop for end in ends for stop in end.split("->")]
+        stops = [stop for end in ends for stop in str(end).split("->")]
         if len(stops) < 2:
             raise BoardError("a wire needs two ends: connect('from', 'to').")
         trial = self.copy()
@@ -213,7 +216,7 @@ class Breadboard:
         self.wires = trial.wires
 
     def disconnect(self, *ends: str) -> None:
-        wire = parse_wire(" -> ".join(ends), self.components)
+        wire = parse_wire(" -> ".join(map(str, ends)), self.components)
         if wire not in self.wires:
             raise BoardError(f"there is no wire {self.spell(wire)!r}.")
         self.wires.remove(wire)
@@ -222,6 +225,8 @@ class Breadboard:
         """Why this wire cannot be added, or None if it can."""
         if wire in self.wires:
             return Problem(wire.target, "That wire is already there.", wire)
+        if len(self.wires) >= MAX_WIRES:
+            return Problem(wire.target, f"A board can have at most {MAX_WIRES:,} wires.", wire)
         try:
             parse_wire(self.spell(wire), self.components)
         except BoardError as error:

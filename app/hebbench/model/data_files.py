@@ -1,17 +1,21 @@
 """Reading a FileSource's data, once."""
 
+import contextlib
 import copy
 import functools
 import hashlib
-from collections.abc import Callable
+import os
+from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from hebbench.data import Table, read_table, select
+import numpy as np
+
+from hebbench.data import Table, pictures, read_table, select
+from hebbench.data.table import Progress
 from hebbench_components.core import BoardError, Rows
 from hebbench_components.sources.table import FileSource
 
-Progress = Callable[[float], None]
 Stamp = tuple[int, int] | None
 
 # The latest table, so that choosing other columns does not read a large file again.
@@ -37,11 +41,21 @@ def is_elsewhere(path: str, folder: Path) -> bool:
 
 
 def _stamp(path: Path) -> Stamp:
+    """It changes when the file does, or any picture in the folder."""
     try:
-        status = path.stat()
+        statuses = [path.stat(), *(_contents(path, depth=2) if path.is_dir() else ())]
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_size
+    return sum(s.st_mtime_ns for s in statuses), sum(s.st_size for s in statuses)
+
+
+def _contents(folder: Path | str, depth: int) -> Iterator[os.stat_result]:
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.lower().endswith(pictures.SUFFIXES):
+                yield entry.stat()
+            elif depth > 1 and entry.is_dir():
+                yield from _contents(entry.path, depth - 1)
 
 
 def table_at(path: Path, part: str = "", patch: int = 8, progress: Progress | None = None) -> Table:
@@ -80,7 +94,7 @@ class DataFiles:
                     f"{source.path} is on another computer, which a board may not call by itself. "
                     "Choose the file again, keep the board on that share, or use a drive letter."
                 )
-            self._read[request] = (_stamp(request.path), _read(request, progress))
+            self._read[request] = _read(request, progress)
         outcome = self._read[request][1]
         if isinstance(outcome, str):
             raise BoardError(outcome)
@@ -102,14 +116,17 @@ class DataFiles:
         return fresh
 
 
-def _read(request: _Request, progress: Progress | None) -> Rows | str:
+def _read(request: _Request, progress: Progress | None) -> tuple[Stamp, Rows | str]:
+    stamp = _stamp(request.path)
     try:
         table = table_at(request.path, request.part, request.patch, progress)
         data = select(table, request.columns, request.desired_columns, request.missing)
     except BoardError as error:
-        return str(error)
+        # A file that Excel has locked is worth another try, though it will not have changed.
+        return None if isinstance(error.__cause__, PermissionError) else stamp, str(error)
     names = data.input_names, data.desired_names
-    return Rows(data.inputs, data.desired, *names, data.image_shape, row_numbers=data.row_numbers)
+    rows = Rows(data.inputs, data.desired, *names, data.image_shape, row_numbers=data.row_numbers)
+    return stamp, rows
 
 
 @functools.lru_cache(maxsize=2)
@@ -117,5 +134,5 @@ def digest_of(rows: Rows) -> str:
     digest = hashlib.sha256(str(rows.inputs.shape).encode())
     for array in (rows.inputs, rows.desired):
         if array is not None:
-            digest.update(array.tobytes())
+            digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()[:16]

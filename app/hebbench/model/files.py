@@ -3,17 +3,19 @@
 import contextlib
 import os
 import re
-import shutil
-import uuid
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from hebbench.data import SUFFIXES as DATA_SUFFIXES
+from hebbench.data.replacing import replacing
 from hebbench_components.core import BoardError, FilePath
 from hebbench_components.core.limits import MAX_BOARD_BYTES
 
 from .board import Breadboard
 from .data_files import DataFiles, is_elsewhere
 from .reading import board_from_text
+from .sections import Changes, Experiment
 from .writing import board_to_text
 
 SUFFIX = ".breadboard"
@@ -41,8 +43,7 @@ def load(path: str | os.PathLike[str]) -> Breadboard:
                 f"it is data, not a board. 'hebbench {path.name}' builds a board on it: "
                 f"save that, and give the {SUFFIX} file."
             )
-        if path.stat().st_size > MAX_BOARD_BYTES:
-            raise BoardError(f"a board's file can have at most {MAX_BOARD_BYTES // 10**6} MB.")
+        _check_length(path.stat().st_size)
         board = board_from_text(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
@@ -63,33 +64,39 @@ def load(path: str | os.PathLike[str]) -> Breadboard:
 def save(board: Breadboard, path: Path) -> None:
     if board.reads(path):
         raise BoardError(f"{path}: it is the board's data. Save under another name.")
-    write_file(path, board_to_text(moved_to(board, path.resolve().parent)).encode())
+    try:
+        text = board_to_text(moved_to(board, path.resolve().parent))
+        content = text.encode()
+        # What could not be opened again must not take the place of a file that can.
+        _check_length(len(content))
+        board_from_text(text)
+    except UnicodeEncodeError as error:
+        near = ascii(error.object[max(0, error.start - 20) : error.end])
+        raise BoardError(f"{path}: it cannot be saved: {near} is not valid text.") from None
+    except BoardError as error:
+        raise BoardError(f"{path}: it cannot be saved: {error}") from None
+    write_file(path, content)
+
+
+def _check_length(size: int) -> None:
+    if size > MAX_BOARD_BYTES:
+        raise BoardError(
+            f"a board's file can have at most {MAX_BOARD_BYTES // 10**6} MB. "
+            "Keep large data in a file of their own, and link to it."
+        )
 
 
 def write_file(path: Path, content: bytes) -> None:
     """For a file that the user asked for: a failure is a BoardError that names it."""
     try:
-        write_atomically(path.resolve(), content)
+        write_atomically(path, content)
     except OSError as error:
         raise BoardError(f"{path}: it cannot be saved: {error.strerror}.") from None
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """A failure at any point leaves the old file whole."""
-    if path.exists() and not os.access(path, os.W_OK):
-        raise PermissionError(13, "The file is read-only")
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        with contextlib.suppress(OSError):
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+    with replacing(path) as file:
+        file.write(content)
 
 
 def moved_to(board: Breadboard, folder: Path) -> Breadboard:
@@ -98,7 +105,7 @@ def moved_to(board: Breadboard, folder: Path) -> Breadboard:
     def rebased(target: str, value: object) -> object:
         key, _, name = target.partition(".")
         parameter = board[key].parameters.get(name) if key in board else None
-        if not (isinstance(parameter, FilePath) and value):
+        if not (isinstance(parameter, FilePath) and isinstance(value, str | os.PathLike) and value):
             return value
         path = Path(parameter.check(value))
         if is_elsewhere(str(value), folder) or (not path.is_absolute() and folder == board.folder):
@@ -108,9 +115,16 @@ def moved_to(board: Breadboard, folder: Path) -> Breadboard:
             return whole.as_posix()
         return Path(os.path.relpath(whole, folder)).as_posix()
 
-    moved = board.with_overrides_mapped(
-        lambda changes: {t: rebased(t, v) for t, v in changes.items()}
-    )
+    def all_rebased(changes: Changes) -> Changes:
+        return {target: rebased(target, value) for target, value in changes.items()}
+
+    def moved_experiment(old: Experiment) -> Experiment:
+        vary = {t: tuple(rebased(t, value) for value in values) for t, values in old.vary.items()}
+        racers = tuple(replace(racer, set=all_rebased(racer.set)) for racer in old.racers)
+        return replace(old, set=all_rebased(old.set), vary=vary, racers=racers)
+
+    moved = board.with_overrides_mapped(all_rebased)
+    moved.experiments = tuple(map(moved_experiment, board.experiments))
     for key, component in board.components.items():
         for name, parameter in component.parameters.items():
             if isinstance(parameter, FilePath):

@@ -17,6 +17,7 @@ from hebbench_components.core.limits import MAX_WIRES
 from . import sections
 from .arrays import ArrayDecoder
 from .board import Breadboard
+from .long_strings import Shortened
 from .placeholder import Placeholder
 from .wires import parse_wire
 
@@ -39,6 +40,10 @@ SECTIONS: dict[str, Any] = {
     "trying": sections.Trying,
     "run": sections.SavedRun,
 }
+# tomllib's time and memory grow with the square of the count of parts in a key such as a.b.c.
+_DEEP_KEY = re.compile(
+    r"""\.(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){200}"""
+)
 _TYPE_WORDS = {
     "str": "text",
     "int": "a whole number",
@@ -50,8 +55,12 @@ _TYPE_WORDS = {
 
 
 def parse_toml(text: str) -> dict[str, Any]:
+    shortened = Shortened(text)
+    if deep := _DEEP_KEY.search(shortened.text):
+        line = shortened.text.count("\n", 0, deep.start()) + 1
+        raise BoardError(f"line {line}: this key nests too deeply.")
     try:
-        return tomllib.loads(text)
+        document: dict[str, Any] = shortened.restored(tomllib.loads(shortened.text))
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).rpartition(" (at ")
         place = place.rstrip(")").replace("end of document", f"line {text.count(chr(10)) + 1}")
@@ -60,6 +69,7 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise BoardError(f"{place}: {cause[:200]}.") from None
     except (RecursionError, ValueError):
         raise BoardError("it nests too deeply, or holds a number that is too long.") from None
+    return document
 
 
 def board_from_text(text: str) -> Breadboard:

@@ -11,6 +11,7 @@ from tomlkit.items import Item
 
 from .arrays import encode_array
 from .board import Breadboard
+from .long_strings import pieces
 from .reading import FORMAT, SECTIONS
 
 _LINE = 90
@@ -92,7 +93,7 @@ def _value(value: Any, own_line: bool = False) -> Item:
 
 def _text(text: str, own_line: bool) -> Item:
     """Literal strings keep LaTeX's backslashes readable, and need no escaping when long."""
-    if not _CONTROL.search(text):
+    if not any(map(_CONTROL.search, pieces(text))):
         if own_line and "\n" in text and "'''" not in text and not text.endswith("'"):
             # A reader drops the first line break; escaping would add another to keep it.
             return tomlkit.string("\n" + text, literal=True, multiline=True, escape=False)
