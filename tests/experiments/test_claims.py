@@ -132,6 +132,23 @@ def test_a_measure_cut_short_fails_the_claims_that_name_it(board):
     assert math.isnan(Judge(board).measure("end"))
 
 
+@pytest.mark.parametrize(
+    ("test", "passes"),
+    [("last > 10", True), ("2 * last > 10", True), ("last < 4000", False), ("pi**8 > last", False)],
+)
+def test_a_maximum_cut_short_settles_only_that_it_is_high_enough(board, test, passes):
+    board.measures = {"last": Measure("sample", over=(0, 5000), reduce="max", variant="wild")}
+    assert judged(board, test).passed == passes
+
+
+@pytest.mark.parametrize("when", [{"at": 10**15}, {"over": (0, 10**15)}])
+def test_judging_can_be_stopped_inside_a_replay(board, when):
+    turns = iter(range(5))
+    judge = Judge(board.updated({"hebb.step_size": 0}), check=lambda: 1 / (4 - next(turns)))
+    with pytest.raises(ZeroDivisionError):
+        judge.verdict(Claim("Far off", "norm(hebb.weights) < 1", **when))
+
+
 def test_a_live_run_counts_with_its_edits_and_is_not_moved(board):
     live = Simulation(board)
     live.run(10)

@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import shiboken6
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 import hebbench
 from hebbench.gui.experiments import ExperimentsPanel
@@ -75,13 +75,13 @@ def test_one_click_makes_an_experiment_that_is_saved_with_the_board(
     kind, panel, study, session, qtbot, tmp_path
 ):
     assert study(with_probes(oja_board())) is None
-    qtbot.mouseClick(panel.welcome.buttons[kind], LEFT)
+    qtbot.mouseClick(panel.desk.welcome.buttons[kind], LEFT)
     done, _, total = study().outcomes
-    assert done == total > 20 and not panel.welcome.isVisible()
+    assert done == total > 20 and not panel.desk.welcome.isVisible()
     session.board.save(tmp_path / "mine.breadboard")
     assert hebbench.load(tmp_path / "mine.breadboard").experiments == (study().experiment,)
     session.undo_stack.undo()
-    assert study() is None and panel.welcome.isVisible()
+    assert study() is None and panel.desk.welcome.isVisible()
 
 
 def test_nothing_runs_until_the_tab_is_shown(panel, study):
@@ -132,7 +132,7 @@ def test_a_sweeps_dots_are_runs_and_its_crosses_diverge(panel, study, session, q
     sweep = study(oja_board(weights=[[0.3, -0.1]]), steps(9.0, 0.001, 0.1, samples=300))
     ends = [np.linalg.norm(oja_by_numpy([0.3, -0.1], step, 300)[-1]) for step in (0.001, 0.1)]
     np.testing.assert_allclose(sweep.figures.ravel(), [*ends, np.nan])
-    assert 0.1 < sweep.limits[0][0].value < 9 and "1 diverged" in panel.status.text()
+    assert 0.1 < sweep.limits[0][0].value < 9 and "1 diverged" in panel.desk.status.text()
     view = panel.results.view
     qtbot.mouseClick(view, LEFT, pos=pixel(view.axes, 0.1, ends[1]))
     assert np.linalg.norm(weights(session)) == pytest.approx(ends[1])
@@ -155,7 +155,7 @@ def test_a_cell_of_a_heat_map_opens_by_mouse_and_by_keys(panel, study, session, 
     view.point_at(None)
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Up):
         qtbot.keyClick(view, key)
-    assert "oja.step_size = 0.02, oja.batch = 2" in panel.status.text()
+    assert "oja.step_size = 0.02, oja.batch = 2" in panel.desk.status.text()
     qtbot.keyClick(view, Qt.Key.Key_Return)
     assert [session.board.get(target) for target in vary] == [2, 0.02]
 
@@ -164,12 +164,12 @@ def test_cancel_keeps_what_is_finished_and_frees_the_cores(panel, session, qtbot
     board, before = oja_board(), set(threading.enumerate())
     board.experiments = (steps(0.01, 0.02, samples=1_000_000, seeds=100_000),)
     session.open(board)
-    qtbot.waitUntil(lambda: panel.bar.progress.value() > 0, timeout=60_000)
-    assert panel.bar.run.text() == "Cancel"
-    qtbot.mouseClick(panel.bar.run, LEFT)
+    qtbot.waitUntil(lambda: panel.desk.bar.progress.value() > 0, timeout=60_000)
+    assert panel.desk.bar.run.text() == "Cancel"
+    qtbot.mouseClick(panel.desk.bar.run, LEFT)
     session.settle()
     _, rows = panel.results.study.table()
-    assert 0 < len(list(rows)) < 200_000 and panel.status.text().startswith("Cancelled")
+    assert 0 < len(list(rows)) < 200_000 and panel.desk.status.text().startswith("Cancelled")
     qtbot.waitUntil(lambda: set(threading.enumerate()) <= before, timeout=30_000)
 
 
@@ -185,13 +185,13 @@ def test_a_quick_experiment_follows_the_board_and_a_slow_one_says_it_is_stale(
     panel.laboratory.attempts[0].seconds = 60
     session.set("oja.step_size", 0.2)
     panel.choose(0)
-    assert study() is second and "before the last change" in panel.status.text()
+    assert study() is second and "before the last change" in panel.desk.status.text()
 
 
 def test_the_form_edits_a_sweep_and_explains_mistakes(panel, study, session, qtbot):
     study(oja_board(), steps(0.01, 0.02, 0.03, samples=50))
-    qtbot.mouseClick(panel.bar.settings, LEFT)
-    form = panel.form
+    qtbot.mouseClick(panel.desk.bar.settings, LEFT)
+    form = panel.desk.form
     retype(qtbot, form.varied[0].last, "0.05")
     retype(qtbot, form.samples, "70")
     second = form.varied[1].parameter
@@ -200,11 +200,11 @@ def test_the_form_edits_a_sweep_and_explains_mistakes(panel, study, session, qtb
     vary = {"oja.step_size": (0.01, 0.03, 0.05), "data.order": ("sequential", "shuffled")}
     assert (panel.experiment.vary, panel.experiment.samples) == (vary, 70)
     retype(qtbot, form.varied[0].first, "lots")
-    assert "'lots' is not a number" in panel.status.text() and panel.experiment.vary == vary
+    assert "'lots' is not a number" in panel.desk.status.text() and panel.experiment.vary == vary
     retype(qtbot, form.formula, "norm(ojo.weights)")
-    qtbot.mouseClick(panel.bar.run, LEFT)
+    qtbot.mouseClick(panel.desk.bar.run, LEFT)
     kept = study()
-    assert kept is not None and "Did you mean 'oja'" in panel.status.text()
+    assert kept is not None and "Did you mean 'oja'" in panel.desk.status.text()
     retype(qtbot, form.formula, "<b>size = oja.weights")
     qtbot.waitUntil(lambda: study() is not kept, timeout=30_000)
     assert study().label == "<b>size, largest entry" and study().outcomes == (6, 0, 6)
@@ -212,8 +212,8 @@ def test_the_form_edits_a_sweep_and_explains_mistakes(panel, study, session, qtb
 
 def test_racers_are_added_renamed_and_removed(panel, study, qtbot):
     study(oja_board(), Experiment("race", samples=50, measure=LENGTH, racers=(Racer("first"),)))
-    panel.bar.settings.click()
-    racers = panel.form.racers
+    panel.desk.bar.settings.click()
+    racers = panel.desk.form.racers
     racers.menu.aboutToShow.emit()
     next(action for action in racers.menu.actions() if action.text() == "Hebb").trigger()
     racers.names.item(1).setText("plain")
@@ -225,10 +225,10 @@ def test_racers_are_added_renamed_and_removed(panel, study, qtbot):
 
 def test_results_stay_with_their_experiment_when_another_is_removed(panel, study, qtbot):
     study(oja_board(), steps(0.01), steps(0.01, 0.02))
-    qtbot.keyClick(panel.bar.chooser, Qt.Key.Key_Down)
+    qtbot.keyClick(panel.desk.bar.chooser, Qt.Key.Key_Down)
     second = study()
     panel.choose(0)
-    qtbot.mouseClick(panel.bar.remove, LEFT)
+    qtbot.mouseClick(panel.desk.bar.remove, LEFT)
     assert study() is second and second.outcomes == (2, 0, 2)
 
 
@@ -289,9 +289,9 @@ def test_extreme_results_are_drawn_and_can_be_pointed_at(experiment, panel, stud
     ],
 )
 def test_a_faulty_saved_experiment_says_why(experiment, expected, panel, study):
-    assert study(oja_board(), experiment) is None and expected in panel.message.text()
-    panel.bar.settings.click()
-    assert panel.form.isVisible()
+    assert study(oja_board(), experiment) is None and expected in panel.desk.message.text()
+    panel.desk.bar.settings.click()
+    assert panel.desk.form.isVisible()
 
 
 def test_commands_go_to_the_panel_of_a_presentation_while_it_lasts(panel, study, session, qtbot):
@@ -307,21 +307,32 @@ def test_commands_go_to_the_panel_of_a_presentation_while_it_lasts(panel, study,
     assert study().outcomes == (1, 0, 1)
 
 
+def test_a_hidden_tab_has_no_widgets_and_runs_nothing(panel, study, session):
+    assert study(oja_board(), steps(0.01))
+    panel.hide()
+    assert study(oja_board(), steps(0.02)) is None and not panel.laboratory.attempts
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not panel.findChildren(QWidget)
+    assert not session.commands["export_experiment.csv"].isEnabled()
+    panel.show()
+    assert study().axes[0].values == [0.02]
+
+
 def test_a_mistake_after_a_slow_sweep_is_explained_at_once_and_loses_nothing(panel, study, qtbot):
     sweep = Experiment("sweep", samples=50, seeds=2, measure=LENGTH, vary={"oja.step_size": (0.1,)})
     first = study(oja_board(), sweep)
     panel.laboratory.attempts[0].seconds = 60.0
-    panel.bar.settings.setChecked(True)
+    panel.desk.bar.settings.setChecked(True)
 
-    said = panel.status.text
+    said = panel.desk.status.text
 
     def type_in(text):
-        panel.form.formula.setText(text)
-        qtbot.keyClick(panel.form.formula, Qt.Key.Key_Return)
+        panel.desk.form.formula.setText(text)
+        qtbot.keyClick(panel.desk.form.formula, Qt.Key.Key_Return)
 
     type_in("norm(oja.w")
     qtbot.waitUntil(lambda: "norm(oja.w" in said())
-    qtbot.mouseClick(panel.bar.run, LEFT)
+    qtbot.mouseClick(panel.desk.bar.run, LEFT)
     assert study() is first and "norm(oja.w" in said()
     type_in("max(oja.weights)")
     qtbot.waitUntil(lambda: "before the last change" in said())

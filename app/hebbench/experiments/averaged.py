@@ -24,6 +24,7 @@ from hebbench_components.core import BoardError, Diverged, Floats, Ref
 from hebbench_components.core.learning import Learning
 from hebbench_components.synapses.base import Adaptive
 
+from .cancelling import Check, carry_on, play_ahead
 from .formulas import degree, evaluator
 from .integration import Knot, between, knots
 
@@ -109,7 +110,7 @@ def averaging(simulation: Simulation, key: str) -> Averaging:
     learning = learning_of(moment, key)
     if learning.shared:
         raise BoardError(f"{key} shares its weights with another synapse that changes them too.")
-    if "y" in learning.rule.terms and learning.terms["y"] != Ref(key, "output"):
+    if is_fed_back(learning, key):
         raise BoardError(f"{key} learns from a signal fed back by another part, not from its own.")
     names = [f"{key}.input", *_target(moment, key, learning)]
     points = _points(simulation, names, quadratic=degree(learning.rule.tree) <= 2)
@@ -137,6 +138,11 @@ def learning_of(moment: Moment, key: str) -> Learning:
     if "weights" in moment.program.analysis.sites[key].wired:
         raise BoardError(f"{name} does not learn while the owner of its weights is frozen.")
     raise BoardError(f"{name} does not learn by a formula for each weight.")
+
+
+def is_fed_back(learning: Learning, key: str) -> bool:
+    """Whether the rule's y comes from another part, and so need not be W x."""
+    return "y" in learning.rule.terms and learning.terms["y"] != Ref(key, "output")
 
 
 def direct_criterion(moment: Moment, key: str) -> str | None:
@@ -223,7 +229,7 @@ def averaged_path(
     simulation: Simulation,
     key: str,
     stop: int | None = None,
-    check: Callable[[], object] = lambda: None,
+    check: Check = carry_on,
 ) -> AveragedPath:
     """Solve dw/dn = E[Δw] from the run's own start up to `stop`, by default as far as it reached.
 
@@ -243,6 +249,7 @@ def averaged_path(
         following = run.timeline.next_change(start, stop + 1)
         end = min(following, stop)
         try:
+            play_ahead(run, start, check)
             run.seek(start)
         except Diverged as error:
             caveat = f"The run overflows after sample {error.sample:,}, before its next phase."
@@ -277,9 +284,7 @@ def _was_set(run: Simulation, name: str) -> bool:
     return not np.array_equal(learned.read(name), run.now.read(name))
 
 
-def _stretch(
-    run: Simulation, key: str, weights: Floats, end: int, check: Callable[[], object]
-) -> list[Knot]:
+def _stretch(run: Simulation, key: str, weights: Floats, end: int, check: Check) -> list[Knot]:
     """The path from the present sample to `end`, with no edit on the way."""
     if key not in run.now.program.learnings and getattr(run.now.board[key], "frozen", False):
         return [Knot(at, weights, np.zeros_like(weights)) for at in (run.sample, end)]

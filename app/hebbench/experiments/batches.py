@@ -3,19 +3,18 @@
 import itertools
 import os
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from hebbench.engine.reseeding import Template
-from hebbench.engine.scanning import Block
-from hebbench.engine.simulation import Constants, Simulation
+from hebbench.engine.simulation import Simulation
 from hebbench_components.core import BoardError
 
+from .cancelling import Check, carry_on
 from .plans import Plan, whole_number
 
 T = TypeVar("T")
-Check = Callable[[], None]  # raises to cancel
 
 _WORK_PER_BATCH = 20_000_000  # samples times buffer length: some milliseconds
 _WORK_TO_START = 200_000
@@ -31,26 +30,15 @@ class _Abandoned(Exception):
 class Trial(Simulation):
     """One run of a batch. However long it is, it gives up soon after its sweep has."""
 
-    def __init__(self, template: Template, seed: int, check: Check | None) -> None:
-        self.notices, self._check = [], check
+    def __init__(self, template: Template, seed: int, check: Check) -> None:
+        self.notices, self.check = [], check
         self._begin(template.timeline(seed))
         self._theories = template.theories()
-
-    def check(self) -> None:
-        if self._check:
-            self._check()
 
     def play_to(self, sample: int) -> None:
         for moment in self.timeline.towards(sample):
             self._now, self.reached = moment, moment.sample
             self.check()
-
-    def scan(
-        self, expressions: Sequence[str], start: int, stop: int, constants: Constants | None = None
-    ) -> Iterator[Block]:
-        for block in super().scan(expressions, start, stop, constants):
-            self.check()
-            yield block
 
 
 def cores() -> int:
@@ -60,7 +48,7 @@ def cores() -> int:
 
 
 def play_batch(
-    job: Callable[[Trial], T], plan: Plan, runs: range, check: Check | None = None
+    job: Callable[[Trial], T], plan: Plan, runs: range, check: Check = carry_on
 ) -> list[T]:
     results = []
     for index in runs:
@@ -81,7 +69,7 @@ def in_batches(
     plan: Plan,
     executor: Executor | None = None,
     threads: int | None = None,
-    check: Check | None = None,
+    check: Check = carry_on,
 ) -> Generator[tuple[range, list[T]], None, None]:
     """Each batch's runs and results, as they arrive. Closing the generator cancels the rest."""
     if executor is not None and not callable(getattr(executor, "submit", None)):
@@ -102,25 +90,22 @@ def in_batches(
         """The caller's check also lets the threads give way to a busy window."""
         if abandoned and abandoned.is_set():
             raise _Abandoned
-        if check:
-            check()
+        check()
 
     submit = (pool if executor is None else executor).submit
+    on_the_way = check_locally if executor is None else carry_on
     waiting = (range(plan.count)[first : first + each] for first in range(0, plan.count, each))
     pending: dict[Future[Any], range] = {}
     try:
         while True:
             for runs in itertools.islice(waiting, ahead - len(pending)):
-                pending[
-                    submit(play_batch, job, plan, runs, check_locally if abandoned else None)
-                ] = runs
+                pending[submit(play_batch, job, plan, runs, on_the_way)] = runs
             if not pending:
                 return
             # The timeout lets Cancel through, and on Windows Ctrl-C too.
             for future in wait(pending, _POLL_SECONDS, FIRST_COMPLETED).done:
                 yield pending.pop(future), future.result()
-            if check:
-                check()
+            check()
     finally:
         for future in pending:
             future.cancel()

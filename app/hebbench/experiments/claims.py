@@ -18,6 +18,7 @@ from hebbench_components.core.errors import suggest
 from hebbench_components.core.expressions import Constants, parse
 from hebbench_components.core.syntax import ExpressionError
 
+from .cancelling import Check, carry_on, play_ahead
 from .tallies import Comparison, Reduction
 
 ACTIONS = ("randomize", "reset", "step", "step_epoch", "run_on", "run_experiment")
@@ -51,9 +52,9 @@ def check(board: Breadboard, *, progress: Progress | None = None) -> list[Verdic
     return judge.verdicts(board.claims, progress)
 
 
-def validate(board: Breadboard) -> None:
+def validate(board: Breadboard, check: Check = carry_on) -> None:
     """Raise BoardError for a malformed claim, measure or step. No sample is played."""
-    _Rehearsal(board).validate()
+    _Rehearsal(board, check=check).validate()
 
 
 def due(board: Breadboard, claim: Claim) -> dict[str, int]:
@@ -71,13 +72,17 @@ class Judge:
     """Keeps one simulation of each variant, and each measure once taken.
 
     `live` stands in for `live_variant`, edits and all. It is read but never moved; make a new
-    Judge after editing it. A malformed claim raises BoardError.
+    Judge after editing it. A malformed claim raises BoardError. `check` is called often.
     """
 
     def __init__(
-        self, board: Breadboard, live: Simulation | None = None, live_variant: str = ""
+        self,
+        board: Breadboard,
+        live: Simulation | None = None,
+        live_variant: str = "",
+        check: Check = carry_on,
     ) -> None:
-        self.board = board
+        self.board, self._check = board, check
         self._simulations = {live_variant: live} if live else {}
         self._measures: dict[str, Floats] = {}
         self._overflows: dict[str, Diverged] = {}  # by the measure that each cut short
@@ -170,7 +175,9 @@ class Judge:
         try:
             with _naming(self.board, readings[0].place):
                 simulation = self._simulation(variant)
+                play_ahead(simulation, max(0, span[0] - 1), self._check)
                 for block in simulation.scan(texts, span[0], span[1] + 1, self._measures):
+                    self._check()
                     yield iter(block.values)
         except BoardError:
             # A shared replay cannot tell whose expression is at fault: try each alone.
@@ -186,16 +193,24 @@ class Judge:
                 raise BoardError(f"'{name}' changes as the board runs: add 'at' or 'over'.")
         return expression.evaluate(Constants(self._measures))
 
+    def _cut_short(self, text: str) -> Diverged | None:
+        """The overflow that cut short a measure on which this expression rests."""
+        behind = _measures_behind(self.board, Claim(text, text))
+        return next((self._overflows[name] for name in behind if name in self._overflows), None)
+
     def _conclude(self, claim: Claim, test: Comparison, overflow: Diverged | None) -> Verdict:
         outcome = test.outcome
-        behind = _measures_behind(self.board, claim)
-        cause = overflow or next((self._overflows[n] for n in behind if n in self._overflows), None)
+        cause = overflow or self._cut_short(claim.test)
         note = ""
         if cause:
             label = self.board.label(cause.component)
             note = f"{label} overflows after sample {cause.sample:,}."
         # More samples could only raise a maximum, so one that is high enough already stands.
-        settled = not overflow or (claim.reduce == "max" and test.asks_for_at_least)
+        # A measure that was cut short is a maximum too, or else NaN.
+        is_maximum = not overflow or claim.reduce == "max"
+        settled = not cause or (
+            is_maximum and test.asks_for_at_least and not any(map(self._cut_short, test.thresholds))
+        )
         if outcome is None or not settled or math.isnan(outcome.figure):
             return Verdict(claim, False, None, "no value", note or "The figure is not a number.")
         if not note and not outcome.holds and claim.over and claim.reduce == "all":

@@ -14,7 +14,8 @@ from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes, Experiment, Racer
 from hebbench_components.core import BoardError, Diverged, Floats
 
-from .batches import Check, Trial, in_batches, play_batch
+from .batches import Trial, in_batches, play_batch
+from .cancelling import Check, carry_on
 from .plans import Plan, Run, with_settings
 from .suggestions import curve_of
 
@@ -84,7 +85,7 @@ class Ensemble:
         return Run(self.settings, self.plan.seeds[index])
 
     def filling(
-        self, threads: int | None = None, check: Check | None = None
+        self, threads: int | None = None, check: Check = carry_on
     ) -> Generator[int, None, None]:
         """Make the runs, and give the count of each batch once it is stored."""
         batches = in_batches(self._recorder, self.plan, None, threads, check)

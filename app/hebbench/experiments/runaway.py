@@ -3,7 +3,6 @@
 By the time that they overflow, the cause lies dozens of powers of ten behind.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from hebbench.engine.simulation import Simulation
 from hebbench_components.core import Diverged, Ref
 
+from .cancelling import Check, carry_on, play_ahead
 from .worked import learned_name
 
 _LOOKS = 65  # evenly over the run, to learn what size was usual
@@ -25,9 +25,7 @@ class Runaway(NamedTuple):
     weight: tuple[int, int] | None  # the one that moved most at that sample
 
 
-def find_runaway(
-    simulation: Simulation, diverged: Diverged, check: Callable[[], object] = lambda: None
-) -> Runaway:
+def find_runaway(simulation: Simulation, diverged: Diverged, check: Check = carry_on) -> Runaway:
     """The sample at which the longest row of weights last rose past 1.5 times its usual length.
 
     Usual is the median until then, and at least 1. The simulation stays where it is.
@@ -41,7 +39,7 @@ def find_runaway(
     lengths: list[float] = []
     calm, level = 0, np.inf
     for sample in map(int, looks):
-        check()
+        play_ahead(run, sample, check)
         run.seek(sample)
         lengths.append(run.value(length))
         if lengths[-1] <= (usual := _MARGIN * max(1.0, float(np.median(lengths)))):

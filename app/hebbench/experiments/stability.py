@@ -4,7 +4,6 @@ Linear rules have limits from theory. Any other has an edge found by trial runs.
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,8 @@ from hebbench.engine.theory import Theory
 from hebbench_components.core import BoardError, Diverged
 from hebbench_components.core.learning import Learning
 
-from .averaged import direct_criterion, learning_of
+from .averaged import direct_criterion, is_fed_back, learning_of
+from .cancelling import Check, carry_on, play_ahead
 from .formulas import additive_terms, plain
 
 _TRIAL_SAMPLES = (200, 20_000)
@@ -38,12 +38,10 @@ class StepLimits(NamedTuple):
     note: str
 
 
-def step_limits(
-    simulation: Simulation, key: str, check: Callable[[], object] = lambda: None
-) -> StepLimits:
+def step_limits(simulation: Simulation, key: str, check: Check = carry_on) -> StepLimits:
     """The limits for steps of the present sign, with the other settings as they now are.
 
-    Trials take up to about a second; `check` is called between them, and may raise.
+    Trials take up to about a second; `check` is called during them, and may raise.
     """
     moment = simulation.now
     learning = learning_of(moment, key)
@@ -53,7 +51,7 @@ def step_limits(
     if learning.normalise or learning.limit:
         bound = "Normalising" if learning.normalise else "The limit on the weights"
         return StepLimits((), f"{bound} keeps any step from blowing up; a large one only jitters.")
-    if not (learning.shared or learning.triangular):
+    if not (learning.shared or learning.triangular or is_fed_back(learning, key)):
         terms = _signed_terms(learning, sign)
         if terms == ["+ eta x y"]:
             return StepLimits((), "Plain Hebb has no stable step: a smaller one only grows slower.")
@@ -108,23 +106,20 @@ def _linear_limits(theory: Theory, learning: Learning, sign: int) -> StepLimits:
     return StepLimits((safe, batch), "Stable below the safe step; divergent past the batch limit.")
 
 
-def _measured(
-    simulation: Simulation, key: str, sign: int, check: Callable[[], object]
-) -> StepLimits:
+def _measured(simulation: Simulation, key: str, sign: int, check: Check) -> StepLimits:
     start = _phase_start(simulation, key)
     least, most = _TRIAL_SAMPLES
     samples = int(min(most, max(least, _TRIAL_NUMBERS // start.now.program.size)))
     bound = _BLOWN_UP * max(1.0, _largest_weight(start.now))
 
     def survives(step: float, length: int = samples) -> bool:
-        check()
         trial = start.fork()
         trial.set(f"{key}.step_size", sign * step)
         try:
-            trial.run(length)
+            play_ahead(trial, length, check)
         except Diverged:
             return False
-        return _largest_weight(trial.now) < bound
+        return _largest_weight(trial.timeline.moment(length)) < bound
 
     def first_failure(step: float, ratio: float) -> float:
         while step <= most_step and survives(step):

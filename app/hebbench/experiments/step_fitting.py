@@ -107,9 +107,8 @@ def fit_for(inputs: Floats, outputs: int, *, in_order: bool) -> Fit | None:
     if (modes := _modes_of(inputs, outputs, _QUICK_CELLS)) is None:
         return None
     rates = [modes.safe * modes.unit, 1 / (_LEAST_FOLD * modes.powers[0])]
-    slowest = _SEEN_FOLDS / (
-        _MOST_SAMPLES * modes.speeds[0]
-    )  # better to rattle than to stand still
+    # Better to rattle than to stand still.
+    slowest = _SEEN_FOLDS / (_MOST_SAMPLES * modes.speeds[0])
     rates.append(max(slowest, _JITTER**2 / max(modes.rattle, 1e-300)))
     if in_order:
         rates.append(_SWAY / max(_sway(modes, len(inputs)), 1e-300))

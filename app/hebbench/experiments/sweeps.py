@@ -13,7 +13,8 @@ from hebbench.model.sections import Claim
 from hebbench_components.core import BoardError, Diverged
 from hebbench_components.core.expressions import parse
 
-from .batches import Check, Trial, in_batches, play_batch
+from .batches import Trial, in_batches, play_batch
+from .cancelling import Check, carry_on
 from .claims import Judge, due
 from .plans import Plan, with_settings
 
@@ -75,7 +76,7 @@ class Sweep:
         self,
         executor: Executor | None = None,
         threads: int | None = None,
-        check: Check | None = None,
+        check: Check = carry_on,
     ) -> Generator[tuple[range, list[Row]], None, None]:
         """Rows as they are finished, with their places in the plan."""
         finished = in_batches(self._figures, self.plan, executor, threads, check)
@@ -133,7 +134,7 @@ class _Figures:
             trial.play_to(self.samples)
         except Diverged:
             return {"diverged": True, **dict.fromkeys(self.measures)}
-        judge, row = Judge(trial.timeline.origin, trial), {"diverged": False}
+        judge, row = Judge(trial.timeline.origin, trial, check=trial.check), {"diverged": False}
         for name, text in self.measures.items():
             constants = {word: judge.measure(word) for word in self.named[name]}
             row[name] = _plain(trial.value(text, constants))

@@ -83,6 +83,10 @@ class Comparison:
         self.outcome: Outcome | None = None
 
     @property
+    def thresholds(self) -> list[str]:
+        return self.sides[: self._subject] + self.sides[self._subject + 1 :]
+
+    @property
     def asks_for_at_least(self) -> bool:
         """Whether a larger subject could only help."""
         return all(

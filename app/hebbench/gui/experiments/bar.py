@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from hebbench.model.sections import Experiment
 
 from .. import theme
+from ..styling import set_role
 from ..text import tooltip
 from .fields import narrow_combo
 
@@ -105,6 +106,4 @@ class Status(QLabel):
     def say(self, words: str, role: str = "muted") -> None:
         self.setText(words)
         self.setToolTip(tooltip(words))
-        if role != self.property("role"):
-            self.setProperty("role", role)
-            self.style().polish(self)
+        set_role(self, role)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hebbench.engine.simulation import Simulation
-from hebbench.experiments.batches import Check
+from hebbench.experiments.cancelling import Check
 from hebbench.experiments.ensembles import band_of
 from hebbench.experiments.plans import Plan, Run, with_settings
 from hebbench.experiments.stability import Limit, step_limits
@@ -19,7 +19,8 @@ from hebbench.model.sections import Experiment
 from hebbench_components.core import BoardError, Floats
 
 from ..probes.axes import extent
-from .studies import Member, Study, Table
+from ..probes.view import Numbers
+from .studies import Member, Study
 
 _MOST_ROWS_WITH_LIMITS = 12
 _MOST_LINEAR_RATIO = 1e6
@@ -136,7 +137,7 @@ class GridStudy(Study):
     def summarise(self) -> None:
         self.band = band_of(np.moveaxis(self.figures, 2, 0))
 
-    def table(self) -> Table:
+    def table(self) -> Numbers:
         def row(index: int) -> list[object]:
             (settings, seed), figure = self._plan.run(index), float(self.figures.flat[index])
             diverged = bool(self.diverged.flat[index])
@@ -144,4 +145,4 @@ class GridStudy(Study):
 
         label = f"{self.label} [{self.read}]" if self.read else self.label
         header = [*self._plan.vary, "seed", "diverged", label]
-        return header, map(row, np.flatnonzero(self.finished).tolist())
+        return Numbers(header, map(row, np.flatnonzero(self.finished).tolist()))

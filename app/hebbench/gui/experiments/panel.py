@@ -1,91 +1,67 @@
 """The Experiments tab: choose one of the board's experiments, set it up, run it and export it."""
 
 import msgspec
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from hebbench.data import write_table
 from hebbench.experiments.suggestions import Kind, suggested
 from hebbench.model.sections import Experiment
 from hebbench_components.core import BoardError
 
-from .. import theme
 from ..dialogs import ask_where
-from ..probes.saving import save_figure
+from ..probes.saving import save_figure, save_table
 from ..session import Session
-from ..tasks import Task
-from ..text import label
-from .bar import Bar, Status
 from .commands import EXPORTS, ExperimentCommands
-from .form import Form
+from .desk import Desk
 from .results import Results
 from .running import Attempt, Laboratory
 from .studies import Member
-from .welcome import Welcome
 
 _QUICK_SECONDS = 3.0  # an experiment that took less follows the board by itself
 _SETTLE_MILLISECONDS = 300
-_FORM_WIDTH = 240
 _FIGURE = QSize(820, 400)
 
 
 class ExperimentsPanel(QWidget):
+    """It has no widgets until it is first shown or used for the board that is open."""
+
     member_opened = Signal()  # one run of an experiment is now the session's
     wanted = Signal()  # a command needs this tab in front
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._place = session, 0
+        self._desk: Desk | None = None
         self.laboratory = Laboratory(session, self)
-        self.results: Results | None = None
-        self.welcome, self.form, self.status = Welcome(), Form(), Status()
         self._commands = ExperimentCommands.serving(session, self)
-        self.bar = Bar(self._commands.additions, self._commands.exports)
-        self.message = label(role="muted", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._stage = QStackedWidget()
-        self._stage.addWidget(self.message)
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
-        self._lay_out()
-
+        self._layout = QStackedLayout(self)
+        self.setMinimumSize(280, 150)
         session.opened.connect(self._greet_board)
         session.board_changed.connect(self._follow_board)
-        theme.changed.connect(self._fit_form)
         self.laboratory.changed.connect(self._show_attempt)
         self._settling.timeout.connect(self._start_if_due)
-        self.welcome.chosen.connect(self.add)
-        self.bar.chooser.activated.connect(self.choose)
-        self.bar.settings.toggled.connect(self._show_board)
-        self.bar.remove.clicked.connect(self._remove)
-        self.bar.run.clicked.connect(self._start_or_cancel)
-        self.form.edited.connect(self._replace)
-        self.form.refused.connect(lambda words: self.status.say(words, "bad"))
-        self._greet_board()
+        self._commands.update()
 
-    def _lay_out(self) -> None:
-        self._desk = QWidget()
-        middle = QHBoxLayout()
-        middle.addWidget(self.form)
-        middle.addWidget(self._stage, 1)
-        desk = QVBoxLayout(self._desk)
-        desk.setContentsMargins(0, 0, 0, 0)
-        desk.setSpacing(4)
-        desk.addWidget(self.bar)
-        desk.addLayout(middle, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 4, 6, 2)
-        column.setSpacing(2)
-        column.addWidget(self.welcome, 1)
-        column.addWidget(self._desk, 1)
-        column.addWidget(self.status)
-        self.setMinimumSize(280, 150)
-        self.setFocusProxy(self.bar.run)
-        self.form.hide()
-        self._fit_form()
+    @property
+    def desk(self) -> Desk:
+        if self._desk is None:
+            self._desk = desk = Desk(self.laboratory, self._commands)
+            desk.edited.connect(self._replace)
+            desk.opened.connect(self._open)
+            desk.welcome.chosen.connect(self.add)
+            desk.bar.chooser.activated.connect(self.choose)
+            desk.bar.settings.toggled.connect(self._show_board)
+            desk.bar.remove.clicked.connect(self._remove)
+            desk.bar.run.clicked.connect(self._start_or_cancel)
+            self._layout.addWidget(desk)
+            self.setFocusProxy(desk.bar.run)
+        return self._desk
 
-    def _fit_form(self) -> None:
-        self.form.setFixedWidth(round(_FORM_WIDTH * theme.current().scale))
+    @property
+    def results(self) -> Results | None:
+        return self._desk.results if self._desk else None
 
     # Which experiment
 
@@ -120,7 +96,7 @@ class ExperimentsPanel(QWidget):
         self.laboratory.abandon()
         self._place = len(experiments)
         self._save(f"Add {'an' if kind == 'ensemble' else 'a'} {kind}", *experiments, new)
-        self.bar.settings.setChecked(kind != "ensemble")
+        self.desk.bar.settings.setChecked(kind != "ensemble")
         self.start()
 
     def _replace(self, experiment: Experiment) -> None:
@@ -144,6 +120,7 @@ class ExperimentsPanel(QWidget):
             self.add("ensemble")
             return
         self.laboratory.start(self._place)
+        self._show_board()
         self.wanted.emit()
 
     def _start_or_cancel(self) -> None:
@@ -176,9 +153,15 @@ class ExperimentsPanel(QWidget):
 
     def _greet_board(self) -> None:
         self._place = 0
-        self.bar.settings.setChecked(False)
-        self._show_results(None)
-        self._show_board()
+        if self._desk and self.isVisible():
+            self._desk.bar.settings.setChecked(False)
+            self._desk.show_results(None)
+            self._show_board()
+        elif self._desk:
+            self._desk.deleteLater()
+            self._layout.removeWidget(self._desk)
+            self._desk = None
+            self._commands.update()
 
     def _follow_board(self) -> None:
         count = len(self._session.board.experiments)
@@ -188,64 +171,13 @@ class ExperimentsPanel(QWidget):
             self._settling.start() if self._attempt else self._start_if_due()
 
     def _show_board(self) -> None:
-        experiment = self.experiment
-        self.welcome.setVisible(experiment is None)
-        self._desk.setVisible(experiment is not None)
-        if experiment:
-            self.bar.list(self._session.board.experiments, self._place)
-            self.form.setVisible(self.bar.settings.isChecked())
-            if self.bar.settings.isChecked():
-                self.form.present(self._session.board, experiment)
-        self._show_attempt()
+        self.desk.present(self._session.board, self._place)
+        self._commands.update()
 
     def _show_attempt(self) -> None:
-        attempt = self._attempt
-        running = attempt is not None and attempt is self.laboratory.running
-        study, shown = attempt and attempt.standing.study, self.results and self.results.study
-        # While it starts again, the last picture stays until there is a new one.
-        again = running and not study and self._shown_place == self._place
-        if study is not shown and not again:
-            self._show_results(Results(study) if study else None)
-        if self.results:
-            self.results.view.update()
-        problem = attempt.problem if attempt else ""
-        self.message.setText(
-            problem
-            or ("Running…" if running or not attempt else "Cancelled before any run had finished.")
-        )
-        self.bar.show_progress(running, study.outcomes if study else None)
+        if self._desk:
+            self._desk.show_attempt()
         self._commands.update()
-        self._say_status()
-
-    def _show_results(self, results: Results | None) -> None:
-        if self.results:
-            self._stage.removeWidget(self.results)
-            self.results.deleteLater()
-        self.results, self._shown_place = results, self._place
-        if results:
-            self._stage.setCurrentIndex(self._stage.addWidget(results))
-            results.view.opened.connect(self._open)
-            results.view.pointed.connect(self._say_status)
-
-    def _say_status(self, pointed: str = "") -> None:
-        attempt, experiment = self._attempt, self.experiment
-        if attempt and attempt.problem and self.results:
-            self.status.say(attempt.problem, "bad")
-            return
-        if pointed or not (attempt and attempt.study and experiment and self.results):
-            self.status.say(pointed, "")
-            return
-        done, diverged, total = attempt.study.outcomes
-        lost = f", {diverged:,} diverged" if diverged else ""
-        if attempt is self.laboratory.running:
-            self.status.say(f"{done:,} of {total:,} runs{lost}.")
-        elif not self.laboratory.is_current(attempt, experiment):
-            self.status.say("These results are from before the last change.", "warning")
-        elif attempt.seconds is None:
-            self.status.say(f"Cancelled after {done:,} of {total:,} runs{lost}.")
-        else:
-            runs = f"{total:,} run{'s' * (total != 1)} of {experiment.samples:,} samples"
-            self.status.say(f"{runs} in {attempt.seconds:.2f} s{lost}. {self.results.view.hint}")
 
     def export(self, suffix: str) -> None:
         results, session = self.results, self._session
@@ -253,10 +185,8 @@ class ExperimentsPanel(QWidget):
             return
         if not (path := ask_where(self, session, "Export", EXPORTS[suffix], suffix)):
             return
+        results = self.results or results  # newer ones may have come while the dialog was open
         if suffix == ".csv":
-            task = Task(self, lambda _: write_table(path, *results.study.table()))
-            task.done.connect(lambda _: session.told.emit(f"Saved {path.name}."))
-            task.failed.connect(session.warned)
-            task.start()
-            return
-        save_figure(session, path, (self.results or results).view.paint, _FIGURE)
+            save_table(session, path, results.study.table)
+        else:
+            save_figure(session, path, results.view.paint, _FIGURE)

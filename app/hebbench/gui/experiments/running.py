@@ -1,6 +1,7 @@
 """Run a board's experiments off the window's thread, keep their results, and open their runs."""
 
 import contextlib
+import threading
 import time
 from dataclasses import dataclass, replace
 
@@ -194,11 +195,13 @@ def _planned(attempt: Attempt) -> Study:
 def _work(task: Task, attempt: Attempt) -> float:
     began = time.perf_counter()
     study = _planned(attempt)
-    due, news = began + _REPORT_SECONDS, True
+    due, news, own_thread = began + _REPORT_SECONDS, True, threading.current_thread()
 
     def report_if_due() -> None:
         nonlocal due, news
         task.check()
+        if threading.current_thread() is not own_thread:  # one of those that make the runs
+            return
         if news and (now := time.perf_counter()) > due:
             study.summarise()
             task.report(study)

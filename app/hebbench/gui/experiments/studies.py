@@ -7,14 +7,14 @@ import contextlib
 import itertools
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
 
 from hebbench.engine.simulation import Simulation
 from hebbench.experiments.averaged import averaged_path
-from hebbench.experiments.batches import Check
+from hebbench.experiments.cancelling import Check
 from hebbench.experiments.ensembles import MAX_CHANNELS, Band, Ensemble, race
 from hebbench.experiments.plans import Run, with_settings
 from hebbench.experiments.suggestions import curve_of
@@ -24,9 +24,8 @@ from hebbench.model.sections import Experiment
 from hebbench_components.core import BoardError, Floats
 from hebbench_components.probes.plots import ScatterPlot
 
+from ..probes.view import Numbers
 from .quantities import Quantity, quantities_of
-
-Table = tuple[list[str], Iterable[Sequence[object]]]
 
 _PATH_SECONDS = 1.0
 _MOST_POINTS = 600  # of the data behind a swarm
@@ -57,7 +56,7 @@ class Study(ABC):
         """Bring the medians and bands up to date."""
 
     @abstractmethod
-    def table(self) -> Table: ...
+    def table(self) -> Numbers: ...
 
     def board_of(self, run: Run) -> Breadboard:
         """The board whose simulation is that very run."""
@@ -206,7 +205,7 @@ class CurveStudy(Study):
             for each in series
         }
 
-    def table(self) -> Table:
+    def table(self) -> Numbers:
         header, columns = ["sample"], [self.times.tolist()]
         for quantity, series in self.plots:
             for each in series:
@@ -214,7 +213,7 @@ class CurveStudy(Study):
                 header += [f"{name}, {part}" for part in ("10%", "median", "90%")]
                 for part in self.bands[each]:
                     columns.append([None if np.isnan(v) else v for v in part.tolist()])
-        return header, zip(*columns, strict=True)
+        return Numbers(header, zip(*columns, strict=True))
 
 
 def _series(name: str, ensemble: Ensemble, expression: int) -> list[Series]:

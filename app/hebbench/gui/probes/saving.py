@@ -115,6 +115,12 @@ def save_figure(session: Session, path: Path, drawing: export.Drawing, size: QSi
     _start_saving(Task(session, lambda task: _write(path, encode, task)), session, path)
 
 
+def save_table(session: Session, path: Path, numbers: Callable[[], Numbers]) -> None:
+    """As CSV. The numbers are gathered on the task's thread."""
+    task = Task(session, lambda task: write_table(path, *_checked(numbers(), task)))
+    _start_saving(task, session, path)
+
+
 def _write(path: Path, encode: Callable[[], bytes], task: Task) -> None:
     content = encode()
     task.check()

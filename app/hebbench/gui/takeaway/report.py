@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from hebbench.experiments.claims import check
+from hebbench.experiments.claims import Judge
 from hebbench.model.board import Breadboard
 
 from ..canvas import diagram_svg
@@ -45,7 +45,7 @@ class Reporting(Exporting):
         diagram = diagram_svg(board, frame.moment)
 
         def page(task: Task) -> bytes:
-            verdicts = check(board, progress=task.report)
+            verdicts = Judge(board, check=task.check).verdicts(board.claims, task.report)
             figures = {key: png_bytes(image) for key, image in self._figures.items()}
             return report_page(self._name, board, frame, diagram, figures, verdicts).encode()
 
