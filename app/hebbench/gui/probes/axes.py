@@ -20,8 +20,8 @@ _LARGEST = sys.float_info.max
 
 def extent(arrays: Iterable[Any], positive: bool = False) -> tuple[float, float] | None:
     """The least and the greatest finite value, if there is one."""
-    parts = [np.asarray(array, dtype=float) for array in arrays]
-    values = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0), *map(np.ravel, parts)])
+    parts = list(arrays) or [()]
+    values = np.asarray(parts[0] if len(parts) == 1 else np.concatenate(parts, axis=None), float)
     if not values.size:
         return None
     low, high = float(values.min()), float(values.max())
@@ -81,15 +81,20 @@ class Scale:
         scale.low, scale.high, scale.whole = first, max(last, first + 1), True
         return scale
 
+    def hold_still(self) -> None:
+        """Widen it to round ends, so that it need not move whenever the data does."""
+        step = rounded_up((self.high - self.low) / 40)
+        self.low, self.high = math.floor(self.low / step) * step, math.ceil(self.high / step) * step
+
+    @np.errstate(all="ignore")
     def at(self, values: Any) -> Any:
         """Pixels; NaN for what has no place. Zero lies far below a logarithmic axis."""
-        with np.errstate(all="ignore"):
-            own = np.log10(values) if self.log else shifted(values, -self.exponent)
-            share = np.minimum(np.maximum((own - self.low) / (self.high - self.low), -_FAR), _FAR)
-            share *= self.end - self.start
-            share += self.start
-            share += np.multiply(values, 0.0)  # NaN for infinity
-            return share
+        own = np.log10(values) if self.log else shifted(values, -self.exponent)
+        share = np.minimum(np.maximum((own - self.low) / (self.high - self.low), -_FAR), _FAR)
+        share *= self.end - self.start
+        share += self.start
+        share += np.multiply(values, 0.0)  # NaN for infinity
+        return share
 
     def value(self, pixel: float) -> float:
         own = self.low + (pixel - self.start) / (self.end - self.start) * (self.high - self.low)
@@ -238,6 +243,11 @@ class Axes:
             sheet.write_upwards(QRectF(box.left() - 2, top, line, height), title)
         return area
 
+    @property
+    def looks(self) -> object:
+        """Equal for axes that would be drawn alike."""
+        return vars(self) | {"x": vars(self.x).copy(), "y": vars(self.y).copy()}
+
     def draw_with_legend(
         self, sheet: Sheet, box: QRectF, keys: Sequence[Key], margin: float = 0.0
     ) -> QRectF:
@@ -247,8 +257,7 @@ class Axes:
             self.draw(sheet, draw_legend(sheet, box, keys).adjusted(0, 0, -margin, 0))
             return self
 
-        looks = vars(self) | {"x": vars(self.x).copy(), "y": vars(self.y).copy()}
-        drawn = sheet.lay_ground(box, (looks, keys, margin), draw)
+        drawn = sheet.lay_ground(box, (self.looks, keys, margin), draw)
         self.x, self.y, self.area = drawn.x, drawn.y, drawn.area
         return self.area
 

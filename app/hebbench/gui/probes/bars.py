@@ -69,9 +69,12 @@ class BarView(View[BarChart]):
         label = probe.axis_label or (self.bars[0][0] if len(self.bars) == 1 else "") or "value"
         self.axes = axes = Axes(Scale.of_samples(-0.6, count - 0.4), y, "", label, names=self.names)
         area = axes.draw_with_legend(sheet, box, keys, levels.margin)
-        y = axes.y  # axes that are kept from an earlier frame bring their own scales
-        sheet.painter.save()
-        sheet.painter.setClipRect(area.toRect())
+        with sheet.clipped(area):
+            self._draw_bars(sheet, axes)
+        levels.draw(axes)
+
+    def _draw_bars(self, sheet: Sheet, axes: Axes) -> None:
+        area, y, count = axes.area, axes.y, len(self.names)
         middles, zero = axes.x.at(np.arange(count, dtype=float)), y.at(0.0)
         group = min(0.76 * area.width() / (count + 0.2), 70 * sheet.scale * len(self.bars))
         width = group / len(self.bars)
@@ -91,8 +94,6 @@ class BarView(View[BarChart]):
             every = slice(None, None, 1 + count // 2000)
             level, half = y.at(self.targets[every]), max(group / 2 + 1.5, 1)
             sheet.segments(middles[every] - half, level, middles[every] + half, level, "text", 2.4)
-        sheet.painter.restore()
-        levels.draw(axes)
 
     def numbers(self) -> Numbers:
         columns = [*self.bars, *([("target", self.targets)] if self.targets is not None else [])]

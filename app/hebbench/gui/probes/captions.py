@@ -9,14 +9,21 @@ from hebbench_components.core.expressions import parse
 _Origin = tuple[Rows, Floats]  # a source's data, and the targets of the rows that are taken
 
 
+def has_classes(rows: Rows) -> bool:
+    """Whether its targets are one-hot and named, to judge by the first of them."""
+    if rows.desired is None or not 1 < len(rows.desired_names) == rows.desired.shape[1]:
+        return False
+    first = rows.desired[:100]
+    return bool(((first == 0) | (first == 1)).all() and (first.sum(axis=1) == 1).all())
+
+
 def classes_of_rows(expression: str, sources: Mapping[str, Rows], most: int) -> list[str]:
     """Nothing unless the rows are patterns, or made one from each, and these have classes."""
     origin = _origin(parse(expression).tree, sources)
     if origin is None:
         return []
     names, targets = origin[0].desired_names, origin[1][:most]
-    is_one_hot = ((targets == 1).sum(axis=1) == 1).all() and (targets.sum(axis=1) == 1).all()
-    if not is_one_hot or len(names) != targets.shape[1] or len(names) < 2:
+    if not has_classes(origin[0]):
         return []
     return [names[place] for place in targets.argmax(axis=1)]
 

@@ -1,8 +1,10 @@
 """What the probes that show each entry of a matrix share: a cursor, and picking a weight."""
 
+import functools
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
@@ -12,13 +14,14 @@ from hebbench_components.probes.base import SingleProbe
 from ..session import Weight
 from .axes import largest
 from .figures import brief
-from .sheet import Colour, Sheet
+from .sheet import Sheet
 from .subject import is_played, padded, weights_of
 from .view import NOT_PLAYED, Numbers, View
 
 P = TypeVar("P", bound=SingleProbe)
 Cell = tuple[int, int]
 
+_SHADES = 255  # odd, so that one is the very middle
 _MOVES = {
     Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Right: (0, 1),
@@ -29,21 +32,25 @@ _MOVES = {
 }
 
 
-def signed_colours(sheet: Sheet, shares: Floats, fault: Colour = "muted") -> Floats:
+def signed_colours(sheet: Sheet, shares: Floats, fault: str = "muted") -> Floats:
     """RGB for values from -1 to 1, with the background for 0 and grey for NaN."""
-    steps = np.linspace(0, 1, 128)[:, None]
-    ground = sheet.rgb("surface")
-    negative, positive = (
-        ground + steps * (sheet.rgb(c) - ground) for c in ("negative", "positive")
-    )
-    return shaded(sheet, (shares + 1) / 2, np.vstack([negative[:0:-1], positive]), fault)
+    return shaded(sheet, (shares + 1) / 2, ("negative", "surface", "positive"), fault)
 
 
-def shaded(sheet: Sheet, shares: Floats, ramp: Floats, fault: Colour = "bad") -> Floats:
-    """RGB along a ramp for values from 0 to 1. What is not finite has the colour of a fault."""
-    table = np.vstack([ramp, sheet.rgb(fault)]).astype(np.uint8)
-    places = np.where(np.isfinite(shares), np.rint(shares.clip(0, 1) * (len(ramp) - 1)), len(ramp))
-    return np.asarray(table[places.astype(np.intp)])
+def shaded(sheet: Sheet, shares: Floats, stops: tuple[str, ...], fault: str = "bad") -> Floats:
+    """RGB for values from 0 to 1, passing through the stops. What is not finite is a fault."""
+    table = _ramp(tuple(sheet.colour(colour).name() for colour in (*stops, fault)))
+    places = np.where(np.isfinite(shares), np.rint(shares.clip(0, 1) * (_SHADES - 1)), _SHADES)
+    return np.asarray(table.take(places.astype(np.intp), axis=0))
+
+
+@functools.lru_cache(maxsize=16)
+def _ramp(colours: tuple[str, ...]) -> NDArray[np.uint8]:
+    """Shades through all the colours but the last, which follows them alone."""
+    *stops, fault = (list(bytes.fromhex(colour[1:])) for colour in colours)
+    places = np.linspace(0, len(stops) - 1, _SHADES)
+    parts = [np.interp(places, range(len(stops)), part) for part in zip(*stops, strict=True)]
+    return np.vstack([np.column_stack(parts).round(), fault]).astype(np.uint8)
 
 
 class CellView(View[P]):

@@ -33,7 +33,7 @@ def figure(view: View[Any]) -> Drawing:
 
     def drawing(sheet: Sheet, box: QRectF) -> None:
         header = QRectF(box.left(), box.top(), box.width(), 18)
-        when = f"sample {view.session.frame.sample:,}"
+        when = f"sample {view.frame.sample:,}"
         width = sheet.width(when)
         sheet.write(header.adjusted(header.width() - width, 0, 0, 0), when)
         view.write_title(sheet, header.adjusted(0, 0, -width - 8, 0), "text")

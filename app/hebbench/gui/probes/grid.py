@@ -104,13 +104,15 @@ class ProbeGrid(QScrollArea):
                 self.tiles[key].follow_board()
             else:
                 self._remove(key)
-        for key in [key for key in probes if key not in self.tiles]:
+        new = [key for key in probes if key not in self.tiles]
+        for key in new:
             tile = self.tiles[key] = Tile(self._session, key, self._pane)
             tile.view.reshaped.connect(self._lay_out, Qt.ConnectionType.QueuedConnection)
             tile.enlarge_asked.connect(self.toggle_enlarged)
             tile.window_asked.connect(self.toggle_window)
-            self.enlarged = ""
         self.tiles = {key: self.tiles[key] for key in probes}
+        if new and self.enlarged:  # they would be hidden behind it
+            self.toggle_enlarged(self.enlarged)
         self._lay_out()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

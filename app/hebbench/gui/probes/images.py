@@ -22,7 +22,6 @@ from .subject import Table, is_played, weights_of
 from .view import NOT_PLAYED, Numbers, Switch, View
 
 _MOST_PICTURES = 64
-_GREYS = np.repeat(np.arange(256.0)[:, None], 3, axis=1)
 _INK_SOURCES = ("Digits", "Names")
 
 
@@ -37,7 +36,7 @@ class Shading(NamedTuple):
             return signed_colours(sheet, pixels / size)
         low, high = self.low / size, self.high / size
         shares = (pixels / size - low) / (high - low) if high > low else 0.5 + 0 * pixels
-        return shaded(sheet, shares, _GREYS[::-1] if self.kind == "ink" else _GREYS)
+        return shaded(sheet, shares, ("#ffffff", "#000000")[:: 1 if self.kind == "ink" else -1])
 
 
 class Picture(NamedTuple):
@@ -73,7 +72,7 @@ class ImageView(View[ImageViewer]):
         values = self.values(*(signal.expression for signal in signals))
         pairs = zip(signals, values, strict=True)
         self.pictures = [picture for pair in pairs for picture in self._pictures(*pair)]
-        if self.easel.painting and any(picture.paintable for picture in self.pictures):
+        if self.painting and any(picture.paintable for picture in self.pictures):
             self.note = "Painted by hand, until the next step."
         elif not self.has_played and all(is_played(signal.expression) for signal in signals):
             self.note = NOT_PLAYED
@@ -205,7 +204,7 @@ class ImageView(View[ImageViewer]):
                 sheet.painter.fillRect(frame, sheet.colour("window"))
             else:
                 sheet.pixels(frame, picture.shading.colours(sheet, few))
-            painted = self.easel.painting and self.easel.painting.key == picture.paintable
+            painted = self.painting and self.painting.key == picture.paintable
             sheet.outline(frame, "accent" if painted else "border")
             if caption:
                 name = picture.mark if picture.mark and widest > width else picture.name

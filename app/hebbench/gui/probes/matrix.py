@@ -67,13 +67,9 @@ class MatrixView(CellView[MatrixViewer]):
         return text.rstrip("0").rstrip(".") if short and "." in text and "e" not in text else text
 
     def _heading(self, names: tuple[str, ...], letter: str, index: int) -> str:
-        return (
-            names[index]
-            if names
-            else letter + subscript(index + 1)
-            if self.owner
-            else str(index + 1)
-        )
+        if names:
+            return names[index]
+        return letter + subscript(index + 1) if self.owner else str(index + 1)
 
     def _lay_out(self, sheet: Sheet, box: QRectF) -> Page:
         (rows, columns), line = self.matrix.shape, sheet.line_height
@@ -94,7 +90,8 @@ class MatrixView(CellView[MatrixViewer]):
         height = min(room.height(), down * 1.5 * size * tall)
         area = QRectF(0, 0, width, height)
         area.moveCenter(room.center())
-        top, left = np.clip(self._scrolled, 0, (rows - down, columns - across)).tolist()
+        top = max(0, min(self._scrolled[0], rows - down))
+        left = max(0, min(self._scrolled[1], columns - across))
         self._scrolled = (top, left)
         return Page(
             area, range(int(top), int(top) + down), range(int(left), int(left) + across), size
@@ -102,7 +99,9 @@ class MatrixView(CellView[MatrixViewer]):
 
     def draw(self, sheet: Sheet, box: QRectF) -> None:
         self.page = page = self._lay_out(sheet, box)
-        area, line, rows, columns = page.area, sheet.line_height, page.rows, page.columns
+        area, rows, columns = page.area, page.rows, page.columns
+        names = (self.row_names, self.column_names, self.owner, self.matrix.shape)
+        sheet.lay_ground(box, (page, names), lambda sheet: self._draw_margins(sheet, box, page))
         shown = self.matrix[rows.start : rows.stop, columns.start : columns.stop]
         sheet.pixels(area, signed_colours(sheet, 0.35 * (shown / (self.top or 1.0)), "border"))
         cell = page.box((rows.start, columns.start))
@@ -113,19 +112,22 @@ class MatrixView(CellView[MatrixViewer]):
         sheet.outline(area)
         texts = [self._text(value, self.matrix.size > 24) for value in shown.ravel().tolist()]
         sheet.table(lefts, tops, cell.size(), texts, page.type_size)
-        for left, column in zip(lefts, columns, strict=True):
-            above = QRectF(left, area.top() - line - 1, cell.width(), line)
-            if self.matrix.size > 1 or self.owner:
-                sheet.write(above, self._heading(self.column_names, "x", column))
-        for top, row in zip(tops, rows, strict=True):
-            beside = QRectF(box.left() - 2, top, area.left() - box.left() - 2, cell.height())
-            if len(self.matrix) > 1 or self.owner:
-                sheet.write(beside, self._heading(self.row_names, "y", row), align=RIGHT)
-        self._draw_scroll_marks(sheet, page)
         if sheet.live and (marked := self.marked):
             chosen = page.box(marked).united(page.box(self.corner or marked)).intersected(area)
             if not chosen.isEmpty():
                 sheet.outline(chosen, "accent", 2)
+
+    def _draw_margins(self, sheet: Sheet, box: QRectF, page: Page) -> None:
+        area, line = page.area, sheet.line_height
+        for column in page.columns if self.matrix.size > 1 or self.owner else ():
+            cell = page.box((page.rows.start, column))
+            above = QRectF(cell.left(), area.top() - line - 1, cell.width(), line)
+            sheet.write(above, self._heading(self.column_names, "x", column))
+        for row in page.rows if len(self.matrix) > 1 or self.owner else ():
+            cell = page.box((row, page.columns.start))
+            beside = QRectF(box.left() - 2, cell.top(), area.left() - box.left() - 2, cell.height())
+            sheet.write(beside, self._heading(self.row_names, "y", row), align=RIGHT)
+        self._draw_scroll_marks(sheet, page)
 
     def _draw_scroll_marks(self, sheet: Sheet, page: Page) -> None:
         (rows, columns), area, colour = self.matrix.shape, page.area, sheet.colour("muted", 0.6)

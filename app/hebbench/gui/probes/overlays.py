@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from hebbench.experiments.averaged import AveragedPath, Averaging, averaged_path
-from hebbench_components.core import Floats
+from hebbench.engine.simulation import Simulation
+from hebbench.experiments.averaged import AveragedPath, Averaging, averaged_path, averaging
+from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.expressions import Spectrum
 
 from .axes import Axes, rounded_up
@@ -85,7 +86,8 @@ def draw_arrow(
     """From the origin."""
     if not np.isfinite(place).all():
         return
-    area, origin, tip = lens.axes.area, lens.point((0, 0)), lens.point(place)
+    area = lens.axes.area
+    origin, tip = map(QPointF, *(side.tolist() for side in lens.pixels(np.array([(0, 0), place]))))
     run = tip - origin
     share = min(1.0, _share_within(area, origin, run))
     end, length = origin + run * share, math.hypot(run.x(), run.y())
@@ -150,10 +152,11 @@ def draw_contours(sheet: Sheet, lens: Lens, plane: Plane, spectrum: Spectrum) ->
         sheet.curve(*lens.pixels(ellipse * radius), colour, 1)
 
 
-def own_flow(rule: Averaging, plane: Plane) -> Averaging | None:
-    """The rule for the first row alone; None if a field of it would take too long."""
-    if rule.learning.triangular or len(rule.inputs) * plane.size * _LEAST_ARROWS > _FLOW_NUMBERS:
-        return None
+def own_flow(simulation: Simulation, key: str, size: int) -> Averaging:
+    """The rule for the first row alone, which has this many weights."""
+    rule = averaging(simulation, key)
+    if rule.learning.triangular or len(rule.inputs) * size * _LEAST_ARROWS > _FLOW_NUMBERS:
+        raise BoardError(f"The rule of {key} has no flow that can be drawn in one plane.")
     targets = None if rule.targets is None else rule.targets[:, :1]
     connected = None if rule.connected is None else rule.connected[:1]
     return replace(rule, targets=targets, connected=connected)
@@ -169,7 +172,9 @@ def draw_flow(sheet: Sheet, lens: Lens, plane: Plane, rule: Averaging) -> None:
     centres = (across[None, :] + 1j * down[:, None]).ravel()
     if not len(centres):
         return
-    places = np.array([lens.place(QPointF(centre.real, centre.imag)) for centre in centres])
+    x, y = lens.axes.x, lens.axes.y
+    sides = np.meshgrid([x.value(pixel) for pixel in across], [y.value(pixel) for pixel in down])
+    places = np.stack(sides, axis=-1).reshape(-1, 2) / lens.gain
     flow = plane.project(rule.flow((places @ plane.basis)[:, None, :])[:, 0])
     speed = np.hypot(flow[:, 0], flow[:, 1])
     moving = np.isfinite(speed) & (speed > 0)

@@ -1,9 +1,10 @@
 """Line charts in the theme's colours, safe for any values: 1e300, 1e-320, inf, NaN or constant."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
@@ -58,9 +59,11 @@ class Chart:
 
     def axes(self) -> Axes:
         ends = self.y_range or self._fitting_range()
-        y = Scale(ends, log=self.y_log, margin=0.01 if self.y_range else 0.06)
+        y = Scale(ends, log=self.y_log, margin=0.01 if self.y_range else 0.04)
         if "degrees" in self.y_label and not y.log and 60 < y.high - y.low < 110:
             y.steps = (1, 1.5, 3, 4.5)
+        if not self.y_range:
+            y.hold_still()
         return Axes(Scale.of_samples(*self.samples), y, self.x_label, self.y_label)
 
     def _fitting_range(self) -> tuple[float, float] | None:
@@ -86,15 +89,26 @@ class Chart:
         ]
         levels = Levels(sheet, self.levels)
         keys += [*self.keys, *levels.keys]
-        broken = [line.x[bad] for line in self.lines if (bad := ~np.isfinite(line.y)).any()]
+        broken = [line.x[~ok] for line in self.lines if not (ok := np.isfinite(line.y)).all()]
         if broken:
             keys.insert(0, Key("∞ or NaN", "bad", "box"))
         axes = self.axes()
         area = axes.draw_with_legend(sheet, box, keys, levels.margin)
-        sheet.painter.save()
-        sheet.painter.setClipRect(area.toRect())
+        with sheet.clipped(area):
+            self._draw_lines(sheet, axes)
+            if broken:
+                across = np.unique(np.floor(axes.x.at(np.concatenate(broken))))
+                sheet.boxes(across - 1, area.top(), 2, 5 * sheet.scale, "bad")
+        levels.draw(axes)
+        return axes
+
+    def _draw_lines(self, sheet: Sheet, axes: Axes) -> None:
+        area = axes.area
         most = (5 if len(self.lines) <= 2 else 1.5) * sheet.ratio
-        thinned = [_thinned(line, axes.x.at(line.x), area.width(), most) for line in self.lines]
+        # The channels of a signal share their samples, and so the work of placing them.
+        samples = {id(line.x): line.x for line in self.lines}
+        columns = {key: _Columns(axes.x.at(x), area.width()) for key, x in samples.items()}
+        thinned = [columns[id(line.x)].thinned(line, most) for line in self.lines]
         for line in thinned:
             _draw_band(sheet, axes, line)
         for line in sorted(thinned, key=lambda line: (not line.faint, line.dashed)):
@@ -103,12 +117,6 @@ class Chart:
             sheet.curve(line.x, y, colour, width, line.dashed)
             if line.dots:
                 sheet.dots(line.x, y, colour, 5)
-        if broken:
-            across = np.unique(np.floor(axes.x.at(np.concatenate(broken))))
-            sheet.boxes(across - 1, area.top(), 2, 5 * sheet.scale, "bad")
-        sheet.painter.restore()
-        levels.draw(axes)
-        return axes
 
 
 class Levels:
@@ -149,21 +157,33 @@ def _ink(sheet: Sheet, line: Line) -> Colour:
     return sheet.faded(line.colour, 0.4) if line.faint else line.colour
 
 
-def _thinned(line: Line, x: Floats, width: float, most: float) -> Line:
-    """The line with `x` in pixels, and one point to a pixel if it has over `most`. Its band keeps
-    each pixel's least and greatest value, so that no spike is lost.
-    """
-    most = most if line.low is None else 1.0
-    if len(x) < 64 or len(x) <= most * min(x[-1] - x[0], width):
-        return line._replace(x=x)
-    columns = np.floor(x)
-    starts = np.flatnonzero(np.append(True, columns[1:] != columns[:-1]))
-    counts = np.append(starts[1:], len(x)) - starts
-    low = np.fmin.reduceat(line.y if line.low is None else line.low, starts)
-    high = np.fmax.reduceat(line.y if line.high is None else line.high, starts)
-    with np.errstate(all="ignore"):
-        mean = np.clip(np.add.reduceat(line.y / np.repeat(counts, counts), starts), low, high)
-    return line._replace(x=columns[starts] + 0.5, y=mean, low=low, high=high)
+class _Columns:
+    """The pixels on which some samples fall."""
+
+    def __init__(self, x: Floats, width: float) -> None:
+        self._x = x
+        self._crowding = len(x) / max(min(x[-1] - x[0], width), 1e-9) if len(x) >= 64 else 0.0
+
+    @functools.cached_property
+    def _groups(self) -> tuple[Any, Floats, Floats]:
+        """Where each pixel's samples start, the pixels' middles, and each sample's weight."""
+        pixels = np.floor(self._x)
+        starts = np.flatnonzero(np.append(True, pixels[1:] != pixels[:-1]))
+        counts = np.append(starts[1:], len(pixels)) - starts
+        return starts, pixels[starts] + 0.5, np.repeat(1 / counts, counts)
+
+    @np.errstate(all="ignore")
+    def thinned(self, line: Line, most: float) -> Line:
+        """The line with `x` in pixels, and one point to a pixel if it has over `most`. Its band
+        keeps each pixel's least and greatest value, so that no spike is lost.
+        """
+        if not self._crowding > (most if line.low is None else 1.0):
+            return line._replace(x=self._x)
+        starts, middles, weights = self._groups
+        low = np.fmin.reduceat(line.y if line.low is None else line.low, starts)
+        high = np.fmax.reduceat(line.y if line.high is None else line.high, starts)
+        mean = np.minimum(np.maximum(np.add.reduceat(line.y * weights, starts), low), high)
+        return line._replace(x=middles, y=mean, low=low, high=high)
 
 
 def _draw_band(sheet: Sheet, axes: Axes, line: Line) -> None:

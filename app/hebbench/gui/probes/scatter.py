@@ -1,10 +1,11 @@
 """The scatter plot's picture, and the mouse on it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent
 
 from .axes import Axes
 from .figures import brief
@@ -41,7 +42,6 @@ class ScatterView(ScatterData):
 
     axes: Axes | None = None
     framing: Framing
-    _backdrop: tuple[list[object], object, QImage] | None = None
     _held: Handle | None = None
     _pending: dict[str, Any] | None = None
     _hovering = False
@@ -54,56 +54,40 @@ class ScatterView(ScatterData):
         scene = self.scene
         if not self._held:  # the picture holds still under the mouse
             self.framing = scene.framing()
-        self.axes = axes = scene.axes(self.framing)
-        area = axes.draw_with_legend(sheet, box, scene.keys(sheet, self.framing))
-        sheet.painter.save()
-        sheet.painter.setClipRect(area.toRect())
-        if sheet.live:
-            sheet.painter.drawImage(area.topLeft(), self._cached_backdrop(sheet, axes))
-        else:
-            scene.draw_backdrop(sheet, axes, self.framing)
-        scene.draw_weights(sheet, axes, self.framing)
-        if sheet.live and (self._hovering or self._held):
-            for handle in self.handles():
-                self._draw_handle(sheet, handle)
-        sheet.painter.restore()
+        framing, fresh = self.framing, scene.axes(self.framing)
+        keys = scene.keys(sheet, framing)
 
-    def _cached_backdrop(self, sheet: Sheet, axes: Axes) -> QImage:
-        scene, area = self.scene, axes.area
-        parts: list[object] = [scene.probe, scene.spectrum, scene.flow and scene.flow.inputs]
-        parts += [scene.flow and scene.flow.learning, *(cloud.points for cloud in scene.clouds)]
-        layout = (area, vars(axes.x), vars(axes.y), self.framing[1:], sheet.theme, sheet.ratio)
-        known = self._backdrop
-        if not known or known[1] != layout or [*map(id, known[0])] != [*map(id, parts)]:
-            size = (area.size() * sheet.ratio).toSize()
-            image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
-            image.setDevicePixelRatio(sheet.ratio)
-            image.fill(Qt.GlobalColor.transparent)
-            with QPainter(image) as painter:
-                painter.translate(-area.topLeft())
-                scene.draw_backdrop(Sheet(painter, sheet.theme, live=True), axes, self.framing)
-            known = self._backdrop = (list(parts), layout, image)
-        return known[2]
+        def draw_ground(sheet: Sheet) -> Axes:
+            area = fresh.draw_with_legend(sheet, box, keys)
+            with sheet.clipped(area):
+                scene.draw_backdrop(sheet, fresh, framing)
+            return fresh
+
+        looks = (fresh.looks, keys, framing.data_gain, framing.weight_gain, scene.backdrop_looks)
+        self.axes = axes = sheet.lay_ground(box, looks, draw_ground)
+        with sheet.clipped(axes.area):
+            scene.draw_weights(sheet, axes, framing)
+            for handle in self.handles() if sheet.live and (self._hovering or self._held) else ():
+                self._draw_handle(sheet, handle)
 
     def numbers(self) -> Numbers:
-        scene, moment, (signals, _) = self.scene, self.session.frame.moment, self.roles()
+        scene, moment, (signals, _) = self.scene, self.frame.moment, self.roles
+        table = None
         if moment and len(scene.clouds) == 1 and not self.probe.window:
             table = row_numbers(moment, signals[0].expression, scene.plane, scene.labels)
             if table and not scene.arrows:
                 return table
-        else:
-            table = None
         own = list(table.header[:-2]) if table else []
         blanks = [None] * len(own)
 
-        def rows() -> Any:
+        def rows() -> Iterator[list[object]]:
             for line in table.rows if table else ():
                 yield [scene.clouds[0].name, None, *line]
             for cloud in () if table else scene.clouds:
                 classes = cloud.points.classes
-                for place, point in enumerate(cloud.points.places.tolist()):
+                for place, point in enumerate(cloud.points.places):
                     name = cloud.name if classes is None else cloud.class_names[int(classes[place])]
-                    yield [name, None, *point]
+                    yield [name, None, *point.tolist()]
             for arrow in scene.arrows:
                 yield [arrow.name, scene.sample, *blanks, *scene.plane.project(arrow.vector)]
                 for sample, point in zip(*arrow.trail or ((), ()), strict=True):
@@ -125,7 +109,7 @@ class ScatterView(ScatterData):
             for arrow in scene.arrows
             if arrow.key in subject.analysis.sites and len(arrow.vector) == scene.plane.size
         ]
-        signal = self.roles()[0][0].expression
+        signal = self.roles.signals[0].expression
         behind = [key for key in subject.upstream(signal) if signal != f"{key}.input"]
         unturned = scene.plane.vectors is None and (scene.plane.across, scene.plane.up) == (0, 1)
         if unturned and not self.probe.expression and not {*subject.synapses(signal)} & {*behind}:

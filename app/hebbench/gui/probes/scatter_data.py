@@ -1,12 +1,12 @@
 """What a scatter plot asks of the engine, put together as a scene."""
 
-from typing import Any
+import functools
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hebbench.engine.bins import MOST_BINS, Envelope
 from hebbench.engine.feeds import Call, History, Recent, Series, Steady
-from hebbench.experiments.averaged import averaging
 from hebbench.experiments.worked import worked_row
 from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.expressions import Spectrum, dotted, parse
@@ -16,6 +16,7 @@ from hebbench_components.synapses.base import Adaptive, Synapse
 
 from ..ghosts import ghost_until
 from . import measures, overlays
+from .captions import has_classes
 from .clouds import Plane, Points, all_points
 from .figures import subscript
 from .scene import Arrow, Cloud, Scene, Trail
@@ -30,6 +31,11 @@ _LATEST_TRAIL = 400
 _FASTEST_WORKED = 30  # samples a second at which each update can still be followed
 
 
+class Roles(NamedTuple):
+    signals: list[Named]  # plotted as points
+    synapses: list[str]  # whose weights are arrows
+
+
 class ScatterData(View[ScatterPlot]):
     scene: Scene
 
@@ -37,8 +43,11 @@ class ScatterData(View[ScatterPlot]):
         super().__init__(*arguments)
         self._latest: dict[str, tuple[Series, Plane, Points]] = {}
 
-    def roles(self) -> tuple[list[Named], list[str]]:
-        """The signals to plot as points, and the synapses whose weights are arrows."""
+    def reshape(self) -> None:
+        vars(self).pop("roles", None)
+
+    @functools.cached_property
+    def roles(self) -> Roles:
         subject, analysis = self.subject, self.subject.analysis
         signals, synapses = [], []
         for wire in subject.wired():
@@ -61,7 +70,8 @@ class ScatterData(View[ScatterPlot]):
             signals = [Named("\n".join(signal.name for signal in signals), f"[{pair}]")]
         elif len(signals) == 1 and not synapses:
             synapses = self._synapse_fed_by(signals[0].expression)
-        return signals or [Named("inputs", f"{synapses[0]}.input")], list(dict.fromkeys(synapses))
+        signals = signals or [Named("inputs", f"{synapses[0]}.input")]
+        return Roles(signals, list(dict.fromkeys(synapses)))
 
     def _synapse_fed_by(self, signal: str) -> list[str]:
         """Its weights belong in the same picture, if it is the only one and the data are raw."""
@@ -76,7 +86,7 @@ class ScatterData(View[ScatterPlot]):
         return fed if len(fed) == 1 else []
 
     def gather(self) -> None:
-        probe, (signals, synapses) = self.probe, self.roles()
+        probe, (signals, synapses) = self.probe, self.roles
         extras = [named(text) for text in probe.vectors]
         expressions = [s.expression for s in signals] + [f"{key}.weights" for key in synapses]
         values = self.values(*expressions)
@@ -98,7 +108,8 @@ class ScatterData(View[ScatterPlot]):
                 title = name + subscript(place + 1) * (value.ndim > 1 and len(value) > 1)
                 scene.arrows.append(Arrow(title, colour + len(scene.arrows), row))
         if synapses:
-            self._add_flow(scene, synapses[0])
+            if probe.flow:
+                scene.flow = self.ask_also(Steady(overlays.own_flow, (synapses[0], plane.size)))
             self._add_update(scene, synapses)
         elif probe.flow or probe.averaged_path or probe.update_arrows:
             self.note = "Wire a synapse's weights in to see how its rule moves them."
@@ -149,12 +160,9 @@ class ScatterData(View[ScatterPlot]):
         subject = self.subject
         sources = [key for key in subject.upstream(expression) if key in subject.sources]
         rows = subject.sources[sources[0]] if len(sources) == 1 else None
-        if rows is None or rows.desired is None or not 1 < len(rows.desired_names) <= _MOST_CLASSES:
+        if rows is None or len(rows.desired_names) > _MOST_CLASSES:
             return "", ()
-        first = rows.desired[:100]
-        if not (np.isin(first, (0, 1)).all() and (first.sum(axis=1) == 1).all()):
-            return "", ()
-        return f"{sources[0]}.desired", rows.desired_names
+        return (f"{sources[0]}.desired", rows.desired_names) if has_classes(rows) else ("", ())
 
     def _cloud(self, signal: Named, now: Floats, plane: Plane, colour: int, alone: bool) -> Cloud:
         expression, points = signal.expression, None
@@ -236,12 +244,6 @@ class ScatterData(View[ScatterPlot]):
             arrow.jumps = jumps
             arrow.trail = Trail(trail.samples, trail.places[:, arrow.row])
             arrow.ghost = of(ghost).places[:, arrow.row] if ghost else None
-
-    def _add_flow(self, scene: Scene, key: str) -> None:
-        if self.probe.flow and (rule := self.ask_also(Steady(averaging, (key,)))):
-            scene.flow = overlays.own_flow(rule, scene.plane)
-            if scene.flow is None:
-                self.note = f"The rule of {key} has no flow that can be drawn in one plane."
 
     def _add_update(self, scene: Scene, synapses: list[str]) -> None:
         """Of the row that holds the picked weight; or of the first, if the probe asks for it."""

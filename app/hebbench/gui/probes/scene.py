@@ -17,6 +17,7 @@ from . import overlays
 from .axes import Axes, Key, Scale, largest, rounded_up, shifted
 from .clouds import Plane, Points
 from .figures import fixed
+from .ground import Same
 from .overlays import Lens, times
 from .sheet import LEFT, Sheet
 
@@ -82,7 +83,7 @@ class Scene:
         needed = largest([*inputs, *stops]) if self.examined else 0.0
         if probe.reach and needed <= probe.reach:
             return Framing(square * probe.reach)
-        bounds = square * largest(inputs) * self.examined
+        bounds = square * (largest(inputs) if self.examined else 0.0)
         for cloud in self.clouds:
             own = cloud.points.bounds
             if not cloud.points.steady and (size := largest(own)):
@@ -153,6 +154,12 @@ class Scene:
     def _projects(self) -> bool:
         return self.probe.projections and bool(self.clouds)
 
+    @property
+    def backdrop_looks(self) -> object:
+        """Equal for scenes whose backdrops are alike on the same axes."""
+        clouds = [(cloud.points, cloud.colour) for cloud in self.clouds]
+        return Same(self.probe), Same(self.spectrum), Same(self.flow), self.plane, clouds
+
     def draw_backdrop(self, sheet: Sheet, axes: Axes, framing: Framing) -> None:
         """What does not move with the weights."""
         area, probe = axes.area, self.probe
@@ -211,10 +218,11 @@ class Scene:
             sheet.curve(*_sparse(*lens.pixels(arrow.ghost)), sheet.faded("muted", 0.5), 1.5)
         if arrow.trail:
             samples, places = arrow.trail
-            gaps = np.searchsorted(samples, arrow.jumps)
-            x, y = lens.pixels(np.insert(places, gaps, np.nan, axis=0))
-            cut = int(np.searchsorted(samples, self.sample, side="right"))
-            cut += int((gaps < cut).sum())
+            cut = int(samples.searchsorted(self.sample, side="right"))
+            if arrow.jumps:
+                gaps = samples.searchsorted(arrow.jumps)
+                places, cut = np.insert(places, gaps, np.nan, axis=0), cut + int((gaps < cut).sum())
+            x, y = lens.pixels(places)
             if cut < len(x):
                 future = slice(max(0, cut - 1), None)
                 sheet.curve(*_sparse(x[future], y[future]), sheet.faded(arrow.colour, 0.3), 1)
@@ -265,6 +273,6 @@ def _sparse(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     if len(x) < 3:
         return x, y
     across, down = np.rint(x), np.rint(y)
-    kept = np.append(True, (across[1:] != across[:-1]) | (down[1:] != down[:-1]))
-    kept[-1] = True
+    kept = np.ones(len(x), dtype=bool)
+    kept[1:-1] = (across[1:-1] != across[:-2]) | (down[1:-1] != down[:-2])
     return x[kept], y[kept]

@@ -159,17 +159,23 @@ class ScopeView(View[Scope]):
         colour, dotted = 0, samples[1] - samples[0] <= _MOST_DOTTED and total <= _MOST_NAMED
         for trace in traces:
             named = (total > 1 or trace.ghost) and len(trace.names) <= _MOST_NAMED
+            live, ghost = trace.envelope, trace.ghost
+            x = live.samples
+            cut = int(x.searchsorted(now, side="right"))
+            past = _lines_of(live, slice(cut), smoothing)
+            future = (
+                _lines_of(live, slice(max(0, cut - 1), None), smoothing) if cut < len(x) else []
+            )
+            old = []
+            if ghost:
+                shown = slice(int(ghost.samples.searchsorted(samples[1])) + 1)
+                old = _lines_of(ghost, shown, smoothing)
             for channel, name in enumerate(trace.names):
-                if trace.ghost:
-                    old = _line(trace.ghost, channel, smoothing)
-                    old = _part(old, slice(int(np.searchsorted(old.x, samples[1])) + 1))
-                    yield old._replace(colour=colour if total > 1 else "muted", faint=True)
-                line = _line(trace.envelope, channel, smoothing)._replace(colour=colour)
-                cut = int(np.searchsorted(line.x, now, side="right"))
-                if cut < len(line.x):
-                    yield _part(line, slice(max(0, cut - 1), None))._replace(faint=True)
-                past = _part(line, slice(cut))
-                yield past._replace(name=name if named else "", dots=dotted)
+                if channel < len(old):
+                    yield old[channel]._replace(colour=colour if total > 1 else "muted", faint=True)
+                if future:
+                    yield future[channel]._replace(colour=colour, faint=True)
+                yield past[channel]._replace(colour=colour, name=name if named else "", dots=dotted)
                 colour += 1
 
     def _averaged(
@@ -194,7 +200,7 @@ class ScopeView(View[Scope]):
 
     def draw(self, sheet: Sheet, box: QRectF) -> None:
         self.axes = axes = self.chart.draw(sheet, box)
-        frame, area = self.session.frame, axes.area
+        frame, area = self.frame, axes.area
         x = axes.x.at(frame.sample)
         if frame.sample < frame.reached and area.left() <= x <= area.right():
             sheet.rule(QLineF(x, area.top(), x, area.bottom()), "text", 1.2)
@@ -296,19 +302,21 @@ def _envelope(answer: Envelope | Series, expression: str) -> Envelope:
     return binned(Series(answer.first + skip, answer.values[skip:]))
 
 
-def _line(envelope: Envelope, channel: int, smoothing: int) -> Line:
-    x, y = envelope.samples, envelope.mean[:, channel]
+def _lines_of(envelope: Envelope, part: slice, smoothing: int) -> list[Line]:
+    """A line for each channel, through this part of the bins."""
+    x, means = envelope.samples[part], envelope.mean.T
     if smoothing:
-        count = min(round(smoothing / envelope.width), len(y))
-        if count > 1:  # not by a running sum, which would drown the small end of a learning curve
-            y = np.convolve(y, np.full(count, 1 / count))[: len(y)]
-            y[:count] *= count / np.arange(1, count + 1)
-        return Line(x, y)
+        return [Line(x, _smoothed(y, round(smoothing / envelope.width))[part]) for y in means]
     if envelope.width == 1:
-        return Line(x, y)
-    return Line(x, y, low=envelope.low[:, channel], high=envelope.high[:, channel])
+        return [Line(x, y) for y in means[:, part]]
+    channels = zip(means[:, part], envelope.low[part].T, envelope.high[part].T, strict=True)
+    return [Line(x, y, low=low, high=high) for y, low, high in channels]
 
 
-def _part(line: Line, part: slice) -> Line:
-    low, high = (None if edge is None else edge[part] for edge in (line.low, line.high))
-    return line._replace(x=line.x[part], y=line.y[part], low=low, high=high)
+def _smoothed(y: Floats, count: int) -> Floats:
+    """Not by a running sum, which would drown the small end of a learning curve."""
+    if (count := min(count, len(y))) < 2:
+        return y
+    y = np.convolve(y, np.full(count, 1 / count))[: len(y)]
+    y[:count] *= count / np.arange(1, count + 1)
+    return y

@@ -1,10 +1,10 @@
 """A painter that knows the theme and draws whole arrays. Screen, PNG and SVG all go through it."""
 
+import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,8 +14,6 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
-    QFont,
-    QFontMetricsF,
     QGuiApplication,
     QImage,
     QPaintEngine,
@@ -27,6 +25,8 @@ from PySide6.QtGui import (
 from hebbench_components.core import Floats
 
 from .. import theme as themes
+from .fonts import font, text_width
+from .ground import Ground
 
 T = TypeVar("T")
 
@@ -43,23 +43,27 @@ _MOST_ROUND_DOTS = 4000
 _BATCH = 2**15  # points that stay in the processor's cache
 
 
-@functools.lru_cache(maxsize=128)
-def _font(family: str, pixels: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
-    font = QFont(family)
-    font.setPixelSize(pixels)
-    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    return font, QFontMetricsF(font)
-
-
-@functools.lru_cache(maxsize=4096)
-def _width(family: str, pixels: int, bold: bool, text: str) -> float:
-    return _font(family, pixels, bold)[1].horizontalAdvance(text)
-
-
 @functools.lru_cache(maxsize=16)
 def _inks(theme: themes.Theme) -> dict[int | str, QColor]:
     """Each of the theme's colours that has been asked for."""
     return {}
+
+
+@functools.lru_cache(maxsize=256)
+def _mixed(ink: int, ground: int, strength: float) -> QColor:
+    pairs = (((ink >> shift) & 255, (ground >> shift) & 255) for shift in (16, 8, 0))
+    red, green, blue = (int(strength * a + (1 - strength) * b) for a, b in pairs)
+    return QColor(red, green, blue)
+
+
+@functools.lru_cache(maxsize=512)
+def _pen(rgba: int, width: float, scale: float, dashed: bool) -> QPen:
+    pen = QPen(QColor.fromRgba(rgba), width * scale)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    if dashed:
+        pen.setDashPattern([5 / width, 4 / width])
+    return pen
 
 
 @functools.cache
@@ -95,15 +99,6 @@ def _nib(width: float) -> list[tuple[float, float]]:
     return shifts
 
 
-@dataclass
-class Ground:
-    """What a widget keeps from one frame to the next of all that lies beneath its data."""
-
-    looks: object = None
-    image: QImage | None = None
-    result: Any = None
-
-
 class Sheet:
     """Lengths given to it are multiplied by the theme's scale; positions are not."""
 
@@ -125,25 +120,27 @@ class Sheet:
         painter.setRenderHint(_SMOOTH)
 
     def lay_ground(self, box: QRectF, looks: object, draw: Callable[["Sheet"], T]) -> T:
-        """`draw` on the still empty box, or copy what it last drew if `looks` are as they were."""
-        ground, looks = self._ground, (box, looks, self.theme, self.ratio)
-        if ground is None or self.ratio % 1:  # a copy would fall between the screen's pixels
+        """`draw` on the still empty box, or copy what it last drew if `looks` are as they were.
+        It may begin by laying a ground of its own.
+        """
+        if (ground := self._ground) is None:
             return draw(self)
-        if ground.looks != looks:  # it may never hold still, so wait for a second frame
-            ground.looks, ground.image = looks, None
-            return draw(self)
-        place = box.adjusted(-3, -1, 3, 1).toAlignedRect()
-        if ground.image is None:
-            image = QImage(place.size() * self.ratio, QImage.Format.Format_RGB32)
-            image.setDevicePixelRatio(self.ratio)
-            image.fill(self.colour("surface"))
-            with QPainter(image) as painter:
-                painter.translate(-place.topLeft())
-                ground.result = draw(Sheet(painter, self.theme, live=self.live))
-            ground.image = image
-        self.painter.drawImage(place.topLeft(), ground.image)
-        result: T = ground.result
-        return result
+        return ground.lay(
+            self.painter,
+            box.adjusted(-3, -1, 3, 1),
+            self.colour("surface"),
+            (box, looks, self.theme),
+            lambda painter: draw(Sheet(painter, self.theme, live=self.live, ground=ground.beneath)),
+        )
+
+    @contextlib.contextmanager
+    def clipped(self, area: QRectF) -> Iterator[None]:
+        self.painter.save()
+        self.painter.setClipRect(area.toRect())
+        try:
+            yield
+        finally:
+            self.painter.restore()
 
     # Colours
 
@@ -165,28 +162,21 @@ class Sheet:
 
     def faded(self, colour: Colour, strength: float) -> QColor:
         """An opaque mix of the colour and the background."""
-        ink, ground = self.colour(colour), self.colour("surface")
-        pairs = [(part(ink), part(ground)) for part in (QColor.red, QColor.green, QColor.blue)]
-        red, green, blue = (int(strength * a + (1 - strength) * b) for a, b in pairs)
-        return QColor(red, green, blue)
+        return _mixed(self.colour(colour).rgb(), self.colour("surface").rgb(), strength)
 
     def pen(self, colour: Colour, width: float = 1.0, dashed: bool = False) -> QPen:
-        pen = QPen(self.colour(colour), width * self.scale)
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        if dashed:
-            pen.setDashPattern([5 / width, 4 / width])
-        return pen
+        """Shared, so not to be changed."""
+        return _pen(self.colour(colour).rgba(), width, self.scale, dashed)
 
     # Text
 
     def width(self, text: str, size: float = 11, bold: bool = False) -> float:
-        return _width(self._family, max(1, round(size * self.scale)), bold, text)
+        return text_width(self._family, max(1, round(size * self.scale)), bold, text)
 
     def shortened(self, text: str, room: float, size: float = 11, bold: bool = False) -> str:
         if self.width(text, size, bold) <= room + 1:
             return text
-        metrics = _font(self._family, max(1, round(size * self.scale)), bold)[1]
+        metrics = font(self._family, max(1, round(size * self.scale)), bold)[1]
         return metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
 
     def write(
@@ -200,9 +190,9 @@ class Sheet:
     ) -> None:
         """One line, shortened if the box is too narrow."""
         pixels = round(size * self.scale) or 1
-        if _width(self._family, pixels, bold, text) > box.width():
+        if text_width(self._family, pixels, bold, text) > box.width():
             text = self.shortened(text, box.width(), size, bold)
-        self.painter.setFont(_font(self._family, pixels, bold)[0])
+        self.painter.setFont(font(self._family, pixels, bold)[0])
         self.painter.setPen(self.colour(colour))
         self.painter.drawText(box, _flags(align), text)
 
@@ -211,14 +201,14 @@ class Sheet:
     ) -> None:
         """A text in the middle of each cell, row by row."""
         pixels = max(1, round(size * self.scale))
-        font, metrics = _font(self._family, pixels, False)
-        self.painter.setFont(font)
+        chosen, metrics = font(self._family, pixels, False)
+        self.painter.setFont(chosen)
         self.painter.setPen(self.colour("text"))
         baselines = (tops + (cell.height() + metrics.capHeight()) / 2).tolist()
         middles = itertools.product(baselines, (lefts + cell.width() / 2).tolist())
         for (y, x), text in zip(middles, texts, strict=True):
             if text:
-                left = x - _width(self._family, pixels, False, text) / 2
+                left = x - text_width(self._family, pixels, False, text) / 2
                 self.painter.drawText(QPointF(left, y), text)
 
     def write_upwards(
@@ -240,16 +230,16 @@ class Sheet:
         self.write(box, text, colour, size=12, bold=True)
 
     def paragraph(self, box: QRectF, text: str, colour: Colour = "muted") -> None:
-        self.painter.setFont(_font(self._family, round(12 * self.scale), False)[0])
+        self.painter.setFont(font(self._family, round(12 * self.scale), False)[0])
         self.painter.setPen(self.colour(colour))
         self.painter.drawText(box.adjusted(8, 0, -8, 0), CENTRE | Qt.TextFlag.TextWordWrap, text)
 
     def footnote(self, box: QRectF, text: str, colour: Colour = "muted") -> QRectF:
         """Write at the foot of the box, and return the room left above."""
-        font, metrics = _font(self._family, round(11 * self.scale), False)
+        chosen, metrics = font(self._family, round(11 * self.scale), False)
         flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
         height = min(metrics.boundingRect(box, flags, text).height(), box.height() / 2)
-        self.painter.setFont(font)
+        self.painter.setFont(chosen)
         self.painter.setPen(self.colour(colour))
         self.painter.drawText(box.adjusted(0, box.height() - height, 0, 0), flags, text)
         return box.adjusted(0, 0, 0, -height - 2)
@@ -321,7 +311,7 @@ class Sheet:
     def dots(self, x: Floats, y: Floats, colour: Colour, size: float = 4.0) -> None:
         known = np.isfinite(x + y)
         if known.any():
-            pen = self.pen(colour, size)
+            pen = QPen(self.pen(colour, size))
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             self.painter.setPen(pen)
             self.painter.drawPoints(_polygon(x[known], y[known]))
@@ -372,7 +362,8 @@ class Sheet:
         rows, columns, depth = data.shape
         kind = QImage.Format.Format_RGB888 if depth == 3 else QImage.Format.Format_RGBA8888
         image = QImage(data.data, columns, rows, columns * depth, kind)
-        if not self.raster:  # an SVG viewer would blur the few pixels of a small picture
+        is_coarse = box.width() > 1.5 * columns or box.height() > 1.5 * rows
+        if is_coarse and not self.raster:  # an SVG viewer would blur its few pixels
             image = image.scaled((box.size() * self.ratio).toSize())
         self.painter.setRenderHint(_SMOOTH, False)
         self.painter.drawImage(box, image)

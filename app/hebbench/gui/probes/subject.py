@@ -46,7 +46,10 @@ class Subject:
     def __init__(self, board: Breadboard, key: str, analysis: Analysis) -> None:
         self.board, self.key, self.analysis = board, key, analysis
         self.probe = board.probes[key]
-        self._upstream: dict[str, list[str]] = {}
+        # Views ask these at each frame, and a subject never changes.
+        self.upstream = functools.cache(self._upstream)
+        self.synapses = functools.cache(self._synapses)
+        self.names = functools.cache(self._names)
 
     def wired(self, port: str = "input") -> list[Named]:
         return [
@@ -90,14 +93,12 @@ class Subject:
             return named(text).expression
         return next((wire.expression for wire in self.wired("desired")), "")
 
-    def upstream(self, expression: str) -> list[str]:
+    def _upstream(self, expression: str) -> list[str]:
         """The components that it reads and all that feed them, in running order."""
-        if expression not in self._upstream:
-            keys = {name.partition(".")[0] for name in parse(expression).names}
-            self._upstream[expression] = self.analysis.upstream(keys & self.analysis.sites.keys())
-        return self._upstream[expression]
+        keys = {name.partition(".")[0] for name in parse(expression).names}
+        return self.analysis.upstream(keys & self.analysis.sites.keys())
 
-    def synapses(self, expression: str) -> list[str]:
+    def _synapses(self, expression: str) -> list[str]:
         """Those that it has passed through, the last first."""
         parts = self.analysis.components
         return [k for k in reversed(self.upstream(expression)) if isinstance(parts[k], Adaptive)]
@@ -144,7 +145,7 @@ class Subject:
     def picture_table(self, expression: str, size: int) -> Table | None:
         return next((t for t in self.tables(expression, size) if t.image_shape), None)
 
-    def names(self, expression: str, size: int) -> tuple[str, ...]:
+    def _names(self, expression: str, size: int) -> tuple[str, ...]:
         """The data's own names for the entries of a vector or the columns of weights, or ()."""
         crossed = len(self.synapses(expression))
         crossed -= bool(crossed and (weights_of(expression) or expression.endswith(".input")))

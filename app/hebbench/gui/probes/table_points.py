@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from hebbench.engine.moment import Moment
 from hebbench.engine.observing import feed_of, observe
 from hebbench.engine.simulation import Simulation
@@ -12,6 +10,7 @@ from hebbench_components.core import Rows
 from hebbench_components.core.expressions import dotted, parse
 from hebbench_components.sources.table import TableSource
 
+from .captions import has_classes
 from .clouds import Plane, Points
 from .view import Numbers
 
@@ -52,21 +51,18 @@ def row_numbers(moment: Moment, signal: str, plane: Plane, axes: tuple[str, str]
     source, rows = table
     desired, names = rows.desired, rows.desired_names
     is_named = desired is not None and bool(names) and rows.desired_image_shape is None
-    is_classes = (
-        desired is not None
-        and len(names) > 1
-        and bool(np.isin(desired[:100], (0, 1)).all() and (desired[:100].sum(axis=1) == 1).all())
-    )
+    is_classes = has_classes(rows)
 
     def lines() -> Iterator[list[object]]:
         in_order = moment.board.updated({f"{source}.order": "sequential"}).analysis()
         (values,) = observe(moment, [signal], analysis=in_order)
         places = plane.project(values.reshape(len(values), -1))
-        for row, place in enumerate(places.tolist()):
+        for row, place in enumerate(places):
             labels: list[object] = []
             if desired is not None and is_named:
                 labels = [names[desired[row].argmax()]] if is_classes else desired[row].tolist()
-            yield [row + 1 if rows.row_numbers is None else rows.row_numbers[row], *labels, *place]
+            number = row + 1 if rows.row_numbers is None else rows.row_numbers[row]
+            yield [number, *labels, *place.tolist()]
 
     return Numbers(
         ["row", *(("label",) if is_classes else names if is_named else ()), *axes], lines()

@@ -21,19 +21,19 @@ from PySide6.QtWidgets import QMenu, QToolButton, QToolTip, QWidget
 
 from hebbench_components.core import Probe
 
-from .. import text, theme
+from .. import styling, text, theme
 from ..session import Session
 from . import saving
+from .ground import Ground
 from .kinds import view_for
-from .sheet import Ground, Sheet
+from .sheet import Sheet
 from .subject import weights_of
 from .view import Switch, View
 
-_BUTTON = """
+_BUTTONS = styling.sheet("""
 QToolButton {{ border: 1px solid transparent; border-radius: 4px; background: transparent; }}
 QToolButton:hover, QToolButton:focus {{ border-color: {border}; background: {grid}; }}
-QToolButton::menu-indicator {{ image: none; }}
-"""
+""")
 
 
 class Screen(QWidget):
@@ -108,6 +108,7 @@ class Tile(QWidget):
         self.enlarged = self.in_window = False
         self.display = Screen(session, key, self)
         self.view = self.display.view
+        self.setStyleSheet(_BUTTONS)
         self._buttons: dict[str, QToolButton] = {}
         if self.view.switches:
             self._add_button("switches", "Show or hide theory and overlays", self.switch_menu)
@@ -117,9 +118,10 @@ class Tile(QWidget):
         self.setToolTip(text.tooltip(self.view.hint))
         for signal in (session.frame_changed, session.picked_changed, self.view.easel.changed):
             signal.connect(self._refresh)
-        session.selection_changed.connect(self.update)
+        session.selection_changed.connect(self._follow_heading)
         theme.changed.connect(self.dress)
-        self._name_screen()
+        self._heading: object = None
+        self._follow_heading()
 
     def _add_button(
         self, name: str, tip: str, make_menu: Callable[[], QMenu] | None = None
@@ -141,13 +143,24 @@ class Tile(QWidget):
 
     def follow_board(self) -> None:
         self.view.follow_board()
-        self._name_screen()
+        self._follow_heading()
         self._refresh()
-        self.update()
 
-    def _name_screen(self) -> None:
+    def _follow_heading(self) -> None:
+        """The card is painted again only if its title, colour or selection has changed."""
+        session = self.session
+        if self.key not in session.board.probes:
+            return
         shown = ", ".join(signal.name for signal in self.view.subject.signals)
-        self.display.setAccessibleName(f"{self.title}: {shown}")
+        place, chosen = list(session.board.probes).index(self.key), self.key in session.selection
+        if (
+            heading := (self.title, self.view.subject.subtitle, shown, place, chosen)
+        ) != self._heading:
+            self._heading = heading
+            self.display.setAccessibleName(f"{self.title}: {shown}")
+            if self.in_window:
+                self.window().setWindowTitle(self.title)
+            self.update()
 
     def _refresh(self) -> None:
         if self.isVisible():
@@ -173,7 +186,6 @@ class Tile(QWidget):
         icons["enlarge"] = "minimize-2" if back else "maximize-2"
         self._buttons["enlarge"].setToolTip("Put back among the others" if back else "Enlarge")
         for name, button in self._buttons.items():
-            button.setStyleSheet(_BUTTON.format_map(vars(look)))
             button.setIcon(theme.icon(icons[name], look.muted))
             button.setIconSize(QSize(14, 14) * look.scale)
         self._place()

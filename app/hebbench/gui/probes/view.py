@@ -105,6 +105,8 @@ class View(QObject, Generic[P]):
     def __init__(self, session: Session, key: str, parent: QObject) -> None:
         super().__init__(parent)
         self.session, self.key, self.easel = session, key, Easel.of(session)
+        # As last gathered. `draw` reads these and not the session, which may have moved on.
+        self.frame, self.painting = session.frame, self.easel.painting
         self.message = " "  # in place of the picture
         self.note = ""  # beneath it
         self.complete = False
@@ -119,11 +121,12 @@ class View(QObject, Generic[P]):
     def _look_at(self, analysis: Analysis) -> None:
         self.subject = Subject(self.session.board, self.key, analysis)
         self.probe = self.subject.probe  # type: ignore[assignment]
+        self.reshape()
 
     # For subclasses
 
     def reshape(self) -> None:
-        """Set `aspect` and `appetite` from the board."""
+        """Work out what depends only on the subject, such as `aspect` and `appetite`."""
 
     def gather(self) -> None:
         raise NotImplementedError
@@ -167,10 +170,10 @@ class View(QObject, Generic[P]):
     def ask(self, *requests: Request[Any]) -> list[Any]:
         """The answers. Raises Waiting, or the engine's BoardError."""
         self._asked.update(requests)
-        answers = self.session.frame.answers
-        if any(request not in answers for request in requests):
-            raise Waiting
-        found = [answers[request] for request in requests]
+        try:
+            found = [self.frame.answers[request] for request in requests]
+        except KeyError:
+            raise Waiting from None
         for answer in found:
             if isinstance(answer, BoardError):
                 raise BoardError(str(answer))
@@ -190,7 +193,7 @@ class View(QObject, Generic[P]):
 
     def values(self, *expressions: str) -> list[Floats]:
         """As they are now, or as they would be with the picture that has been painted."""
-        painting = self.easel.painting
+        painting = self.painting
         requests = [Call(painted_value, (e, painting)) if painting else now(e) for e in expressions]
         values = [np.asarray(value, dtype=float) for value in self.ask(*requests)]
         shapes = {
@@ -243,7 +246,7 @@ class View(QObject, Generic[P]):
 
     @property
     def has_played(self) -> bool:
-        return bool(self.session.frame.sample or self.easel.painting)
+        return bool(self.frame.sample or self.painting)
 
     # For the tile
 
@@ -257,7 +260,6 @@ class View(QObject, Generic[P]):
 
     def follow_board(self) -> None:
         self._look_at(self.session.board.analysis())
-        self.reshape()
 
     def refresh(self) -> None:
         session, moment = self.session, self.session.frame.moment
@@ -266,6 +268,7 @@ class View(QObject, Generic[P]):
         analysis = moment.program.analysis if moment else session.board.analysis()
         if self.subject.board is not session.board or self.subject.analysis is not analysis:
             self._look_at(analysis)
+        self.frame, self.painting = session.frame, self.easel.painting
         earlier, self._asked = self._asked, set()
         note, self.note, self.complete = self.note, "", True
         try:
