@@ -177,7 +177,7 @@ def test_an_unexpected_exception_pauses_the_run_and_can_be_copied(opened, qtbot)
     opened.session.run()
     qtbot.waitUntil(lambda: opened.session.frame.running)
     for _ in range(3):
-        opened.report_crash(KeyError("the cause"))
+        opened.report_fault(KeyError("the cause"))
     opened.session.settle()
     (dialog,) = opened.findChildren(CrashDialog)
     QTest.mouseClick(dialog.copy_button, LEFT)

@@ -128,12 +128,10 @@ def _catching_faults() -> Iterator[None]:
         front = next(
             (w for w in _windows if w.isActiveWindow()), _windows[-1] if _windows else None
         )
-        if front and isinstance(error, BoardError):
-            front.session.warned.emit(str(error))
-            return
-        usual(kind, error, at)
-        if front:
-            front.report_crash(error)
+        if not (front and isinstance(error, BoardError)):
+            usual(kind, error, at)
+        if front:  # later, for this may be the middle of painting
+            QTimer.singleShot(0, front, lambda: front.report_fault(error))
 
     usual, sys.excepthook = sys.excepthook, report
     try:

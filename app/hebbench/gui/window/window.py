@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 import hebbench_breadboards
 from hebbench.model.files import SUFFIX
+from hebbench_components.core import BoardError
 
 from .. import preferences, theme
 from ..panels import Gallery, add_commands, importing
@@ -74,7 +75,7 @@ class Window(QMainWindow):
         for signal in (session.board_changed, session.commands["run"].triggered):
             signal.connect(self._leave_gallery)
         session.told.connect(self.toast.tell)
-        session.crashed.connect(self.report_crash)
+        session.crashed.connect(self.report_fault)
         for signal in (session.board_changed, session.saved):
             signal.connect(self._show_title)
         session.undo_stack.indexChanged.connect(self._show_title)
@@ -133,8 +134,11 @@ class Window(QMainWindow):
     def start_from_data(self) -> None:
         self.documents.new(lambda: importing.choose_file(self.session, self))
 
-    def report_crash(self, error: BaseException) -> None:
+    def report_fault(self, error: BaseException) -> None:
         """A fault that repeats, as in painting, is shown once."""
+        if isinstance(error, BoardError):
+            self.session.warned.emit(str(error))
+            return
         self.session.pause()
         fault = traceback.format_exception(error)
         if fault != self._last_fault and not any(
