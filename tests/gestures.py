@@ -57,14 +57,20 @@ def wire(canvas, source, target):
     drag(canvas, port(canvas, source, outgoing=True), port(canvas, target, outgoing=False))
 
 
+def listed(palette, name):
+    """The palette's item for an entry, or None if it is not in the list."""
+    items = map(palette.parts.item, range(palette.parts.count()))
+    return next((item for item in items if item.data(Qt.ItemDataRole.UserRole) == name), None)
+
+
 def palette_row(palette, name):
     """The pixel of an entry, searched for if it is folded away."""
-    if palette.row_of(name) is None:
+    if listed(palette, name) is None:
         palette.field.clear()
-    if palette.row_of(name) is None:
+    if listed(palette, name) is None:
         QTest.keyClicks(palette.field, name)
-    palette.parts.scrollToItem(palette.row_of(name))
-    return palette.parts.visualItemRect(palette.row_of(name)).center()
+    palette.parts.scrollToItem(listed(palette, name))
+    return palette.parts.visualItemRect(listed(palette, name)).center()
 
 
 def drag_from_palette(palette, canvas, name, place):

@@ -3,7 +3,7 @@ import xml.etree.ElementTree as ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPoint, QPointF, QRectF
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QApplication
 
@@ -13,11 +13,14 @@ from boards import network
 from canvas_boards import learn, show
 from gestures import link, pixel
 from hebbench.gui import theme
-from hebbench.gui.canvas import block_icon, diagram_svg
+from hebbench.gui.canvas import diagram_svg
 from hebbench.gui.canvas.catalogue import entries
 from hebbench.gui.canvas.diagram import Diagram
+from hebbench.gui.canvas.icons import block_icon
 from hebbench.gui.canvas.starters import oja, supervised
+from hebbench.gui.canvas.wiring import ends_of
 from hebbench.gui.session import Spotlight
+from hebbench.model import layout
 from hebbench.model.reading import board_from_text
 from hebbench_components import component_types
 from hebbench_components.core import Stage
@@ -38,17 +41,22 @@ def test_a_board_stays_fitted_until_the_user_zooms(canvas, session):
     assert canvas.visible_rect().contains(canvas.diagram.extent())
 
 
+def assert_nothing_is_hidden(diagram):
+    title = diagram.board.title
+    cards = [block.card.translated(block.pos()) for block in diagram.blocks.values()]
+    assert not any(a.intersects(b) for a, b in itertools.combinations(cards, 2)), title
+    cards = [card.adjusted(2, 2, -2, -2) for card in cards]
+    for wire, item in diagram.links.items():
+        for a, b in itertools.pairwise(item.points):
+            stretch = QRectF(QPointF(*a), QPointF(*b)).normalized().adjusted(-1, -1, 1, 1)
+            assert not any(map(stretch.intersects, cards)), (title, wire)
+
+
 def test_no_lesson_hides_a_block_or_a_wire_behind_a_block(session):
     for id in hebbench_breadboards.paths():
         diagram = Diagram()
         diagram.show(hebbench.example(id), theme.LIGHT)
-        cards = [block.card.translated(block.pos()) for block in diagram.blocks.values()]
-        assert not any(a.intersects(b) for a, b in itertools.combinations(cards, 2)), id
-        for wire, item in diagram.links.items():
-            for a, b in itertools.pairwise(item.points):
-                stretch = QRectF(QPointF(*a), QPointF(*b)).normalized().adjusted(-1, -1, 1, 1)
-                hiding = (card.adjusted(2, 2, -2, -2).intersects(stretch) for card in cards)
-                assert not any(hiding), (id, wire)
+        assert_nothing_is_hidden(diagram)
 
 
 def test_a_mesh_shows_the_signs_and_sizes_of_its_weights(canvas):
@@ -161,3 +169,39 @@ def test_a_block_of_unknown_type_is_drawn_with_its_wires(canvas):
     show(canvas, board_from_text(text))
     assert "Oddity" in plain_tip(canvas, "odd")
     assert link(canvas, "data -> odd.left").points
+
+
+def test_values_appear_on_wires_as_they_come_into_view(canvas, qtbot):
+    session = show(canvas, network())
+    learn(session, 1)
+    canvas.pan_by(QPoint(5000, 0))
+    session.light(Spotlight("output", Stage.FORWARD))
+    assert not canvas.live.readouts
+    canvas.zoom_to_fit()
+    qtbot.waitUntil(lambda: len(canvas.live.readouts) == 3)
+
+
+def test_a_wire_loses_its_error_line_with_the_criterion(canvas):
+    session = show(canvas, supervised())
+    wire = link(canvas, "full -> output")
+    parts = len(wire.childItems())
+    with session.edit("Remove") as board:
+        board.remove("criterion", "scope")
+    assert not wire.error_points
+    assert len(wire.childItems()) == parts - 2
+    session.undo_stack.undo()
+    assert len(wire.childItems()) == parts
+
+
+def test_every_wire_of_a_wide_fan_joins_its_ports_and_passes_behind_no_block(session):
+    board = hebbench.Breadboard()
+    board.add("data", "Cloud")
+    for n in range(40):
+        board.connect("data", board.add(f"s{n}", "OjaSynapse"), board.add(f"y{n}", "Axon", size=1))
+    board.positions = {key: (x + 0.1, y - 0.7) for key, (x, y) in layout.tidy(board).items()}
+    diagram = Diagram()
+    diagram.show(board, theme.LIGHT)
+    assert_nothing_is_hidden(diagram)
+    for wire, item in diagram.links.items():
+        ports = [diagram.blocks[end.key].anchor(end).point for end in ends_of(wire)]
+        np.testing.assert_allclose([item.points[0], item.points[-1]], ports, atol=1e-9)

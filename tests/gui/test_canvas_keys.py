@@ -3,12 +3,15 @@ import tomllib
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import hebbench
 from boards import network
 from canvas_boards import CHAIN, learn, show, weights, wires
 from gestures import click, enter, press
+from hebbench.gui import theme
 from hebbench.gui.canvas import Canvas
 from hebbench.gui.canvas.starters import STARTERS
 from hebbench.gui.session import Session
@@ -229,3 +232,13 @@ def test_zoom_keys(canvas):
     assert canvas.zoom == pytest.approx(1.25)
     press("Ctrl+0")
     assert canvas.is_fitted
+
+
+def test_words_being_typed_outlast_a_change_of_theme(canvas):
+    session = show(canvas)
+    canvas.place("Note")
+    QTest.keyClicks(QApplication.focusWidget(), "Half a ")
+    theme.apply("dark")  # as the system does at dusk
+    QTest.keyClicks(QApplication.focusWidget(), "thought")
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+    assert [note.text for note in session.board.notes] == ["Half a thought"]

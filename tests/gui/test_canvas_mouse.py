@@ -26,6 +26,7 @@ from gestures import (
     enter,
     hold,
     link,
+    listed,
     palette_row,
     pixel,
     port,
@@ -75,10 +76,10 @@ def test_double_clicks_in_the_palette_place_blocks_side_by_side(canvas, session)
 
 def test_a_heading_unfolds_its_category(canvas):
     palette = canvas.parts
-    assert palette.row_of("Ellipse") is None
+    assert listed(palette, "Ellipse") is None
     heading = palette.parts.visualItemRect(palette.parts.item(0)).center()
     QTest.mouseClick(palette.parts.viewport(), LEFT, pos=heading)
-    assert palette.row_of("Ellipse") is not None
+    assert listed(palette, "Ellipse") is not None
 
 
 def test_a_wire_can_be_drawn_backwards_or_dropped_on_a_block(canvas):

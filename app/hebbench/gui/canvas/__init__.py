@@ -2,7 +2,6 @@
 
 from .canvas import Canvas
 from .export import diagram_svg
-from .icons import block_icon
 from .palette import Palette
 
-__all__ = ["Canvas", "Palette", "block_icon", "diagram_svg"]
+__all__ = ["Canvas", "Palette", "diagram_svg"]

@@ -61,7 +61,8 @@ class Canvas(DiagramView):
     def show_board(self) -> None:
         """Whatever was under way was about the board as it stood."""
         self._drop_gesture()
-        self.outdated.emit()
+        if self.session.board is not self.diagram.board:  # or else only the theme has changed
+            self.outdated.emit()
         super().show_board()
 
     def _describe(self) -> None:

@@ -139,8 +139,9 @@ def _export(canvas: "Canvas") -> None:
     session = canvas.session
     if path := ask_where(canvas, session, "Export the diagram", "SVG picture", ".svg"):
         try:
-            write_file(path, diagram_svg(session.board, session.frame.moment).encode())
+            drawing = diagram_svg(canvas.diagram.board_as_seen(), session.frame.moment)
+            write_file(path, drawing.encode())
         except BoardError as error:
             session.warned.emit(str(error))
         else:
-            session.told.emit(f"Saved {path.name}")
+            session.told.emit(f"Saved {path.name}.")

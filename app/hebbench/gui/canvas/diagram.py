@@ -67,6 +67,12 @@ class Diagram(QGraphicsScene):
         """Where the board has its blocks, even while some are shown being moved."""
         return self._placed.copy()
 
+    def board_as_seen(self) -> Breadboard:
+        """A copy in which every block has the position at which it is shown."""
+        board = self.board.copy()
+        board.positions = self.positions()
+        return board
+
     def move_blocks(self, centres: Mapping[str, Point], shift: Point) -> None:
         """Show blocks moved from these centres, until the next `show`."""
         links = [link for wire, link in self.links.items() if _inside(wire, centres)]
@@ -191,7 +197,8 @@ class Diagram(QGraphicsScene):
                 "colour": colours.get(key, ""),
                 "watching": ", ".join(wire.signal.removesuffix(".output") for wire in watched),
             }
-            if block := self.blocks.get(key):
+            if key in self.blocks:
+                block = self.blocks[key]
                 block.represent(component, site)
                 block.restyle(**look)
             else:

@@ -5,6 +5,8 @@ import functools
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
+from hebbench_components.core import Stage
+
 from ..theme import Theme
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -45,6 +47,10 @@ def mixed(base: str, tint: str, share: float) -> QColor:
 def signed(theme: Theme, level: float) -> QColor:
     """The colour of a value between -1 and 1."""
     return mixed(theme.surface, theme.positive if level > 0 else theme.negative, abs(level))
+
+
+def stage_colour(theme: Theme, stage: Stage) -> str:
+    return {Stage.FORWARD: theme.accent, Stage.BACKWARD: theme.negative}.get(stage, theme.good)
 
 
 def width_of(text: str, typeface: QFont) -> float:

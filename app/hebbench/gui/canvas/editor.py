@@ -242,9 +242,7 @@ class Editor(QObject):
     # The clipboard
 
     def _part(self) -> Breadboard:
-        board = self.board.copy()
-        board.positions = self.diagram.positions()
-        return fragments.extract(board, *self.carried())
+        return fragments.extract(self.diagram.board_as_seen(), *self.carried())
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setText(fragments.to_text(self._part()))

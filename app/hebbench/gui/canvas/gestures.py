@@ -130,8 +130,7 @@ class _Splicing(Gesture):
         return True
 
     def _splice_refusal(self, block: Block, wire: Wire) -> str:
-        trial = self.board.copy()
-        trial.positions = self.diagram.positions()
+        trial = self.diagram.board_as_seen()
         try:
             if block.key:
                 editing.splice(trial, block.key, wire)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPixmap
 
 from hebbench_components import component_types
-from hebbench_components.core import Component, Probe, Site
+from hebbench_components.core import Probe, Site
 
 from .. import theme as themes
 from ..theme import Theme
@@ -107,12 +107,6 @@ class _Engine(QIconEngine):
 
 
 @functools.cache
-def _icon(name: str) -> QIcon:
+def block_icon(name: str) -> QIcon:
+    """The picture of an entry of the palette."""
     return QIcon(_Engine(name))
-
-
-def block_icon(kind: str | type[Component] | Component) -> QIcon:
-    """The picture of a type of component, given by name, as a class or by an instance."""
-    if isinstance(kind, Component):
-        return _icon(kind.type_name)
-    return _icon(kind if isinstance(kind, str) else kind.__name__)

@@ -13,6 +13,7 @@ from hebbench_components.core import BoardError, Diverged, Stage
 from ..session import Session
 from .blocks import LEGIBLE, PICTURED, Block
 from .diagram import Diagram
+from .drawing import stage_colour
 from .links import Readout
 
 # What one frame may spend. A larger board takes its turns over several frames.
@@ -117,8 +118,7 @@ class LiveValues(QObject):
         if spotlight is None or spotlight.key not in diagram.blocks:
             return
         theme, analysis = diagram.theme, diagram.board.analysis()
-        colours = {Stage.FORWARD: theme.accent, Stage.BACKWARD: theme.negative}
-        diagram.blocks[spotlight.key].restyle(lit=colours.get(spotlight.stage, theme.good))
+        diagram.blocks[spotlight.key].restyle(lit=stage_colour(theme, spotlight.stage))
         if self._view.transform().m11() < LEGIBLE:
             return
         cards = (block.card.translated(block.pos()) for block in diagram.blocks.values())

@@ -117,10 +117,6 @@ class Palette(QWidget):
         )
         self._list()
 
-    def row_of(self, name: str) -> QListWidgetItem | None:
-        items = (self.parts.item(row) for row in range(self.parts.count()))
-        return next((item for item in items if item.data(_NAME) == name), None)
-
     def _search_for(self, text: str = "") -> None:
         self.field.setFocus()
         self.field.setText(text)

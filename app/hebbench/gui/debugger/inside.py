@@ -12,6 +12,7 @@ from hebbench.experiments.worked import learned_name
 from hebbench_components.core import BoardError, Ref, Stage
 
 from .. import theme
+from ..canvas.drawing import stage_colour
 from ..session import Session, Spotlight
 from ..text import label
 from .parts import IconButton, Line, Section, say, value_text
@@ -75,10 +76,9 @@ class Pips(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, width = theme.current(), self.width() / max(1, len(self.stops))
-        inks = {Stage.FORWARD: colours.accent, Stage.BACKWARD: colours.negative}
         with QPainter(self) as painter:
             for place, stop in enumerate(self.stops):
-                ink = QColor(inks.get(stop.stage, colours.good))
+                ink = QColor(stage_colour(colours, stop.stage))
                 ink.setAlpha(255 if place == self.place else 130 if place < self.place else 45)
                 painter.fillRect(QRectF(place * width, 2, width - min(2, width / 4), 6), ink)
 
