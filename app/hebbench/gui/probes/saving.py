@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication, QImage
@@ -21,8 +21,6 @@ from . import export
 from .offscreen import Offscreen
 from .view import Numbers, View
 
-T = TypeVar("T")
-
 _KINDS = {
     ".png": "PNG picture (*.png)",
     ".svg": "SVG drawing (*.svg)",
@@ -39,21 +37,18 @@ def _ask(parent: QWidget, session: Session, name: str, suffixes: Sequence[str]) 
 def _start(task: Task, session: Session, doing: str, done: Callable[[Any], str]) -> None:
     """`done` takes the task's result, and returns what to tell the user."""
     task.done.connect(lambda result: session.told.emit(done(result)))
-    task.failed.connect(session.warned)
     session.exporting.emit(doing, task)
     task.start()
 
 
-def _from_probe(
-    shown: View[Any], take: Callable[[View[Any]], T], work: Callable[[T, Task], object]
-) -> Task:
+def _from_probe(shown: View[Any], work: Callable[[View[Any], Task], object]) -> Task:
     """A task that waits until a twin of the view has all that it shows, which for a long run can
-    take a while. Then `take` runs on the window's thread, and `work` on the task's.
+    take a while. The twin then stands still, and is the task's alone to `work` on.
     """
     session, key, title = shown.session, shown.key, shown.subject.title
     opening, kind = session.openings, type(shown.probe)
-    taken: Future[T] = Future()
-    task = Task(session, lambda task: work(task.result_of(taken), task))
+    finished: Future[View[Any]] = Future()
+    task = Task(session, lambda task: work(task.result_of(finished), task))
     offscreen = Offscreen(session, [key], session)
     twin = offscreen.views[key]
     twin.look_as(shown)
@@ -62,25 +57,23 @@ def _from_probe(
     def is_gone() -> bool:
         return session.openings != opening or type(session.board.probes.get(key)) is not kind
 
-    def finish() -> None:
-        try:
-            if is_gone():
-                raise BoardError(f"{title} went before it had caught up, so it was not exported.")
-            if task.active:
-                taken.set_result(take(twin))
-        except Exception as error:  # the task reports it
-            taken.set_exception(error)
+    def hand_over() -> None:
         offscreen.close()
+        if is_gone():
+            words = f"{title} was not exported: it was closed before it had caught up with the run."
+            finished.set_exception(BoardError(words))
+        elif task.active:
+            finished.set_result(twin)
 
-    Waiter(offscreen, lambda: offscreen.is_finished() or is_gone() or not task.active).wait(finish)
+    waiter = Waiter(offscreen, lambda: offscreen.is_finished() or is_gone() or not task.active)
+    waiter.wait(hand_over)
     return task
 
 
-def _numbers(view: View[Any]) -> tuple[Numbers, str]:
-    """With the view's note, which says if it leaves any out."""
+def _numbers(view: View[Any], task: Task) -> Numbers:
     if view.message:
         raise BoardError(f"{view.subject.title} has no numbers to give. {view.message}")
-    return view.numbers(), view.note
+    return _checked(view.numbers(), task)
 
 
 def _checked(numbers: Numbers, task: Task) -> Numbers:
@@ -95,22 +88,18 @@ def _checked(numbers: Numbers, task: Task) -> Numbers:
 def save(view: View[Any], path: Path) -> None:
     """As PNG, SVG or CSV, by the name's ending."""
 
-    def write_numbers(taken: tuple[Numbers, str], task: Task) -> str:
-        write_table(path, *_checked(taken[0], task))
-        return taken[1]
+    def write(twin: View[Any], task: Task) -> str:
+        if path.suffix.lower() == ".csv":
+            write_table(path, *_numbers(twin, task))
+            return twin.note  # it says if any are left out
+        _write(path, export.figure_file(path, export.figure(twin), export.FIGURE_SIZE), task)
+        return ""
 
-    def draw(twin: View[Any]) -> Callable[[], bytes]:
-        return export.figure_file(path, export.figure(twin), export.FIGURE_SIZE)
-
-    if path.suffix.lower() == ".csv":
-        task = _from_probe(view, _numbers, write_numbers)
-    else:
-        task = _from_probe(view, draw, lambda encode, task: _write(path, encode, task))
-    _start_saving(task, view.session, path)
+    _start_saving(_from_probe(view, write), view.session, path)
 
 
 def save_figure(session: Session, path: Path, drawing: export.Drawing, size: QSize) -> None:
-    """Any drawing, as PNG or SVG by the name's ending."""
+    """What a widget draws, as PNG or SVG by the name's ending."""
     encode = export.figure_file(path, drawing, size)
     _start_saving(Task(session, lambda task: _write(path, encode, task)), session, path)
 
@@ -146,19 +135,19 @@ def copy_picture(view: View[Any]) -> None:
         QGuiApplication.clipboard().setImage(image)
         return f"Copied a picture of {title}."
 
-    task = _from_probe(view, lambda twin: export.picture(export.figure(twin)), lambda it, _: it)
+    task = _from_probe(view, lambda twin, task: export.picture(export.figure(twin)))
     _start(task, view.session, f"Copying {title}…", copy)
 
 
 def copy_numbers(view: View[Any]) -> None:
-    def spell(taken: tuple[Numbers, str], task: Task) -> tuple[str, str]:
-        return table_text(*_checked(taken[0], task)), taken[1]
+    def spell(twin: View[Any], task: Task) -> tuple[str, str]:
+        return table_text(*_numbers(twin, task)), twin.note
 
     def copy(spelled: tuple[str, str]) -> str:
         QGuiApplication.clipboard().setText(spelled[0])
         return f"Copied the numbers. {spelled[1]}".strip()
 
-    _start(_from_probe(view, _numbers, spell), view.session, f"Copying {view.subject.title}…", copy)
+    _start(_from_probe(view, spell), view.session, f"Copying {view.subject.title}…", copy)
 
 
 def ask_weights(parent: QWidget, session: Session, key: str) -> None:

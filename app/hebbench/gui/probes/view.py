@@ -135,7 +135,7 @@ class View(QObject, Generic[P]):
         raise NotImplementedError
 
     def numbers(self) -> Numbers:
-        """What it shows, as a table."""
+        """What it shows, as a table. Like `draw`, it may run on an export's thread."""
         raise NotImplementedError
 
     def press(self, event: QMouseEvent) -> None: ...

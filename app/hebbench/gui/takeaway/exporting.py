@@ -10,8 +10,7 @@ from hebbench.model.files import write_file
 
 from ..session import Session
 from ..tasks import Task
-from ..window.documents import EXPORT
-from ..window.messages import Banners
+from ..window.messages import EXPORT, Banners
 from .studio import Studio
 
 
@@ -33,7 +32,13 @@ class Exporting(QObject):
     def _open_studio(self, board: Breadboard) -> None:
         self._studio = Studio(board, self._keys, self)
         self._banner = self._banners.busy(self._topic, self._words, self._stop)
+        self._studio.session.crashed.connect(self._give_up)
         self._begin(board)
+
+    def _give_up(self, error: BaseException) -> None:
+        self._banners.withdraw(self._topic)
+        self._stop()
+        self._session.crashed.emit(error)
 
     def _begin(self, board: Breadboard) -> None:
         raise NotImplementedError

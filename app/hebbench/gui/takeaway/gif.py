@@ -46,7 +46,7 @@ def frame(figures: Sequence[Drawing]) -> Image.Image:
         for place, figure in enumerate(figures):
             row, column = divmod(place, columns)
             draw_on_white(painter, figure, QRectF(column * width, row * height, width, height))
-    colours = Image.frombuffer("RGB", size, image.constBits(), "raw", "BGRX", 0, 1)
+    colours = Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")
     return colours.quantize(palette=_palette(), dither=Image.Dither.NONE)
 
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from hebbench.experiments.claims import Judge
@@ -30,23 +29,22 @@ class Reporting(Exporting):
     def __init__(self, session: Session, banners: Banners, path: Path) -> None:
         super().__init__(session, banners, path, "Writing", list(session.board.probes))
         self._name = session.name
-        self._figures: dict[str, QImage] = {}
 
     def _begin(self, board: Breadboard) -> None:
         self._studio.at(board.run.sample if board.run else 0, self._shoot)
 
     def _shoot(self) -> None:
         session = self._studio.session
-        if waiting := [key for key in self._keys if key not in self._figures]:
-            self._figures[waiting[0]] = picture(self._studio.figure(waiting[0]))
-            self._studio.at(session.frame.sample, self._shoot)  # the window has a turn first
-            return
+        drawings = {key: self._studio.figure(key) for key in self._keys}
         board, frame = session.board, session.frame
         diagram = diagram_svg(board, frame.moment)
 
         def page(task: Task) -> bytes:
             verdicts = Judge(board, check=task.check).verdicts(board.claims, task.report)
-            figures = {key: png_bytes(image) for key, image in self._figures.items()}
+            figures = {}
+            for key, drawing in drawings.items():
+                task.check()
+                figures[key] = png_bytes(picture(drawing))
             return report_page(self._name, board, frame, diagram, figures, verdicts).encode()
 
         self._write(page)

@@ -18,10 +18,9 @@ from ..reading import with_data_read
 from ..session import Session
 from ..tasks import Task
 from . import recovery
-from .messages import Banners
+from .messages import EXPORT, Banners
 
 Then = Callable[[], object]
-EXPORT = "export"  # how the topic of an export's banner begins
 
 
 class Documents(QObject):

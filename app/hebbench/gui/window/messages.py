@@ -25,6 +25,7 @@ from ..text import label
 Tone = Literal["accent", "warning", "bad"]
 Buttons = Mapping[str, Callable[[], object]]
 
+EXPORT = "export"  # how the topic of an export's banner begins
 _LONGEST = 600
 _PATIENCE_MS = 150
 
@@ -136,6 +137,7 @@ class RunBanners(Banners):
         session.opened.connect(self._forget)
         session.warned.connect(self._warn)
         session.reading.connect(self._show_reading)
+        session.exporting.connect(self._show_export)
         session.frame_changed.connect(self._explain_divergence)
 
     def _forget(self) -> None:
@@ -143,6 +145,9 @@ class RunBanners(Banners):
 
     def _show_reading(self, task: Task) -> None:
         self.follow("reading", "Reading the data…", task)
+
+    def _show_export(self, doing: str, task: Task) -> None:
+        self.follow(f"{EXPORT} {id(task)}", doing, task)
 
     def _warn(self, text: str) -> None:
         self.post("warning", text)
