@@ -19,7 +19,7 @@ def load_in_thread(path):
     start = last = time.perf_counter()
     stall = 0.0
     with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(lambda: select(read_table(path), missing="mean"))
+        job = pool.submit(lambda: select(read_table(path, progress=lambda _: None), missing="mean"))
         while not job.done():
             time.sleep(0.005)
             now = time.perf_counter()
@@ -38,6 +38,7 @@ def main(rows):
         "clean": clean,
         "decimal commas": clean.replace(",", ";").replace(".", ","),
         "with labels": clean.replace("\n", ",setosa\n"),
+        "quoted labels": clean.replace("\n", ',"setosa"\n'),
         "gaps in 1% of rows": "".join(
             line[line.index(",") :] if n % 100 == 50 else line for n, line in enumerate(lines)
         ),

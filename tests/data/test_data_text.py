@@ -164,6 +164,19 @@ def test_a_table_with_bad_cells_can_be_previewed():
     assert table.notes == ("Line 1 is not data and was left out.",)
 
 
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("x;y\n12;1.500\n7;800\n", "so 1.500 means 1.5."),
+        ("k,x,y\na,1.5,2\nb,2,\nc,4,5\nTotal,7.5,7\n", "Line 5 is the sum of the rows above"),
+        ("k,x,y\na,1.5,2\nb,2,\nc,4,5\nd,7.5,8\n", ""),
+    ],
+)
+def test_what_may_have_been_meant_otherwise_is_noted(text, note):
+    notes = " ".join(parse_cells(text).notes)
+    assert note in notes and bool(note) == bool(notes)
+
+
 def test_lines_are_counted_across_blocks(read):
     lines = ["x,y,kind", *(f"{n}.5,{n},k{n % 2}" for n in range(40_000))]
     lines[20_000] = ""

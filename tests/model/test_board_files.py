@@ -83,6 +83,8 @@ def test_an_unknown_type_is_saved_back_unchanged_and_refused_by_name(path):
         ("step_size = 0.01", 'step_size = "fast"', "oja.step_size"),
         ("step_size = 0.01", "step_size = nan", "oja.step_size"),
         ("step_size = 0.01", "weights = [[1, 2, 3]]", "oja"),
+        ('"Cloud"', "“Cloud”", "line 4, column 8: Invalid value. There is a left double quotation"),
+        ("step_size = 0.01", "step_size\u00a0= 0.01", "no-break space"),
         ("wires =", "wire =", "wires"),
         ("[components.oja]", "[component.oja]", "Did you mean 'components'"),
         ("[components.oja]", "[components.lambda]", "'lambda' cannot be"),

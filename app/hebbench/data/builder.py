@@ -115,6 +115,11 @@ class TableBuilder:
             notes.append(
                 f"Rows without a value were left out, first {self.word} {lines[gaps[0]] + 1}."
             )
+        if _ends_in_totals(values):
+            notes.append(
+                f"{self.word.capitalize()} {lines[-1]} is the sum of the rows above, and was read "
+                "as data. If it is a row of totals, remove it."
+            )
         logical = {c: truths for c in kept if (truths := self._truths(c))}
         for column, truths in logical.items():
             values[list(truths), column] = list(truths.values())
@@ -131,6 +136,17 @@ class TableBuilder:
             logical=frozenset(index for index, c in enumerate(kept) if c in logical),
             ragged=self._ragged,
             notes=tuple(notes),
+        )
+
+
+def _ends_in_totals(values: NDArray[np.float64]) -> bool:
+    if len(values) < 4 or not np.nan_to_num(values[-1]).any():
+        return False
+    with np.errstate(all="ignore"):
+        return all(
+            math.isclose(total, np.nansum(values[:-1, column]), rel_tol=1e-6)
+            for column, total in enumerate(values[-1].tolist())
+            if not math.isnan(total)
         )
 
 

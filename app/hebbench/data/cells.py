@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import cast
 
 import numpy as np
+from fastnumbers import try_array
 from numpy.typing import NDArray
 
 # A spreadsheet hands over its numbers ready-made; everything else is text.
@@ -68,16 +69,10 @@ def plain_numbers(cells: Sequence[Cell], mark: str) -> NDArray[np.float64]:
     joined = "\0".join(texts)
     if mark == ",":
         texts = joined.translate(_SWAP_MARKS).split("\0")
-    if "_" in joined:
-        texts = [text.replace("_", "?") for text in texts]
-    found: list[float] = []
-    rest = iter(texts)
-    while len(found) < len(texts):
-        try:
-            found.extend(map(float, rest))
-        except ValueError:
-            found.append(math.nan)
-    values = np.fromiter(found, np.float64, len(found))
+    if not joined.isascii():  # fastnumbers would take ½ and Ⅷ for numbers
+        texts = [text if text.isascii() else "" for text in texts]
+    values = np.empty(len(texts))
+    try_array(texts, values, on_fail=math.nan)
     values[np.isinf(values)] = math.nan
     return values
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
@@ -22,6 +23,8 @@ _HEAD_LINES = 300
 _LINES_IN_A_CELL = 100
 # "#N/A", "#3" and "#ff0000,1" may be data, so a comment needs a space, or words alone.
 _COMMENT = re.compile(r"\s*(?:(?:#+|%+|//)(?: |$)|#(?=[a-z]\D*$)|```|sep=.$)")
+_POINTED = re.compile(r"\s*-?\d+\.\d+\s*")
+_WITH_COMMA = re.compile(r"\s*-?\d+,\d+\s*")
 
 
 def read_text(path: Path, progress: Progress) -> Table:
@@ -128,8 +131,14 @@ def _lay_out(source: str, head: Sequence[str]) -> tuple[str, TableBuilder]:
     cells = [cell for row in rows if row.line >= header.first_line for cell in row.cells]
     mark = decimal_mark(cells)
     # Semicolons are what spreadsheets use where the comma is taken for decimals.
-    if not mark and separator == ";" and not any("." in str(cell) for cell in cells):
-        mark = "," if any(re.fullmatch(r"\s*-?\d+,\d+\s*", str(cell)) for cell in cells) else ""
+    if not mark and separator == ";":
+        if pointed := next((text for c in cells if _POINTED.fullmatch(text := str(c))), ""):
+            note = (
+                f"Points were read as decimal marks, so {pointed.strip()} means {float(pointed):g}."
+            )
+            header = replace(header, notes=(*header.notes, note))
+        elif not any("." in str(cell) for cell in cells):
+            mark = "," if any(_WITH_COMMA.fullmatch(str(cell)) for cell in cells) else ""
     return separator, TableBuilder(source, "line", header, mark, spaced=spaced)
 
 
@@ -139,13 +148,15 @@ def _rows(
     """Each row's line and cells."""
     if separator == SPACES:
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
+    # Quotes around a whole cell that holds no separator say nothing, and csv is slow to drop them.
+    needless = re.compile(rf'"(?<![^{separator}]")[^"{separator}\n]+"(?![^{separator}\n])')
     index = 0
     while index < len(lines):
         line, length = lines[index], 1
         if _COMMENT.match(line):
             pass
-        elif '"' not in line:
-            cells = line.rstrip("\n").split(separator)
+        elif '"' not in line or line.count('"') == 2 * len(needless.findall(line)):
+            cells = line.rstrip("\n").replace('"', "").split(separator)
             yield start + index, list(filter(None, cells)) if separator == SPACES else cells
         else:
             try:

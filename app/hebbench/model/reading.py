@@ -4,6 +4,7 @@ import math
 import re
 import tomllib
 import typing
+import unicodedata
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -62,14 +63,25 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         document: dict[str, Any] = shortened.restored(tomllib.loads(shortened.text))
     except tomllib.TOMLDecodeError as error:
-        cause, _, place = str(error).rpartition(" (at ")
-        place = place.rstrip(")").replace("end of document", f"line {text.count(chr(10)) + 1}")
-        if "hex value" in cause or "Unescaped '\\'" in cause:
-            cause += ". Write a path with /, and put text that has a \\ in 'single quotes'"
-        raise BoardError(f"{place}: {cause[:200]}.") from None
+        raise BoardError(_syntax_message(str(error), shortened.text)) from None
     except (RecursionError, ValueError):
         raise BoardError("it nests too deeply, or holds a number that is too long.") from None
     return document
+
+
+def _syntax_message(complaint: str, text: str) -> str:
+    cause, _, place = complaint.rpartition(" (at ")
+    lines = text.split("\n")
+    place = place.rstrip(")").replace("end of document", f"line {len(lines)}")
+    if "hex value" in cause or "Unescaped '\\'" in cause:
+        cause += ". Write a path with /, and put text that has a \\ in 'single quotes'"
+    elif at := re.fullmatch(r"line (\d+), column (\d+)", place):
+        # Text from a slide or a web page has quotes, minus signs and spaces that only look right.
+        found = lines[int(at[1]) - 1][int(at[2]) - 1 : int(at[2])]
+        if not found.isascii():
+            name = unicodedata.name(found, "special character").lower()
+            cause += f". There is a {name} here; type it again in a plain text editor"
+    return f"{place}: {cause[:200]}."
 
 
 def board_from_text(text: str) -> Breadboard:
