@@ -44,7 +44,8 @@ def setting(name: str, parameter: Parameter[Any]) -> list[str]:
     if isinstance(parameter, Integer) and parameter.zero_means:
         words += f" 0: {parameter.zero_means}."
     if isinstance(parameter, Number) and np.isfinite(parameter.least):
-        words += f" At least {parameter.least:g}."
+        most = f" and at most {parameter.most:g}" if np.isfinite(parameter.most) else ""
+        words += f" At least {parameter.least:g}{most}."
     return [f"`{name}`", f"`{spelled(parameter.default)}`", words]
 
 
@@ -66,8 +67,9 @@ def component_entry(kind: type[Component], shared: dict[str, Parameter[Any]]) ->
         yield f"$${equation}$$"
     facts = [f"- In, `{port.name}`: {port.help}" for port in kind.inputs]
     facts += [f"- Out, `{port.name}`: {port.help}" for port in kind.outputs]
-    if kind.outputs and kind.signals:
-        facts.append(f"- Probes can also read, where present: {listed(kind.signals)}.")
+    ports = {port.name for port in kind.outputs}
+    if ports and (signals := [name for name in kind.signals if name not in ports]):
+        facts.append(f"- Probes can also read, where present: {listed(signals)}.")
     if isinstance(component, Synapse) and not component.is_fitted:
         facts.append(f"- Rule: `{component.active_rule().text}`")
     inherited = [name for name, p in kind.declared.items() if shared.get(name) is p]
@@ -161,7 +163,8 @@ Claims and measures can also name the board's measures.
 | `[1, 2]`, `[[1, 2], [3, 4]]` | A vector; a matrix by rows |
 | `a[0]`, `A[1, 2]`, `A[:2]`, `A[:, -1]` | Entries and ranges, counted from 0; a range stops before its end |
 
-A signal of one value is still a vector, and one neuron's weights are a matrix of one row."""  # noqa: E501
+A signal of one value is still a vector, and one neuron's weights are a matrix of one row. What has
+no value, such as the angle of a row of zeros, is NaN."""  # noqa: E501
 
 RULES = """\
 ## Learning rules
@@ -172,7 +175,9 @@ functions: {functions}. Here `min` and `max` take two numbers."""
 
 AVERAGES = """\
 A running average starts at 0, and after each update moves `1 / averaging` of the way to the new
-value. The lessons `covariance` and `bcm` are built with them."""
+value. The lessons `covariance` and `bcm` are built with them.
+
+A constant cannot be called `lambda`, or by another of Python's reserved words; `λ` will do."""
 
 
 def functions_table(names: Iterable[str]) -> str:
@@ -190,7 +195,8 @@ def expressions_page() -> Iterator[str]:
     yield "## Theory"
     yield (
         "These describe $R = E[x x^T]$ of a signal, or of what enters a component, with the mean "
-        "left in. They are exact for data that repeat, and estimated from many samples otherwise. "
+        "left in. They are exact for data that repeat, and estimated from many samples otherwise "
+        "(also for a generated epoch of over four million samples). "
         "Weights upstream are taken as they were at the last edit or phase."
     )
     yield functions_table(THEORY)

@@ -1,5 +1,6 @@
 """The ways of playing a board (walked or fused, in one pass or two) must give the same bits."""
 
+import ctypes
 import threading
 
 import numpy as np
@@ -77,6 +78,10 @@ BOARDS = {
 }
 
 
+def is_fused(loop):
+    return ctypes.cast(loop._function, ctypes.c_void_p).value != loops.walk_address()
+
+
 def state_after(board, *stretches):
     sim = hebbench.Simulation(board)
     for samples in stretches:
@@ -91,7 +96,7 @@ def test_walked_fused_and_single_steps_give_the_same_bits(name):
     assert state_after(board, *[1] * 41) == walked
     calls = hebbench.Simulation(board).now.program.calls
     (loop := loops.loop_for(calls.layout)).fuse(calls)
-    assert loop.is_fused
+    assert is_fused(loop)
     assert state_after(board, 41) == state_after(board, 3, 1, 37) == walked
 
 
@@ -103,7 +108,7 @@ def test_a_run_fuses_its_loop_by_itself_and_other_settings_share_it(monkeypatch)
     for thread in threading.enumerate():
         if thread.name == "fuse":
             thread.join()
-    assert loops.loop_for(hebbench.Simulation(boards[1]).now.program.calls.layout).is_fused
+    assert is_fused(loops.loop_for(hebbench.Simulation(boards[1]).now.program.calls.layout))
     assert [state_after(board, 50) for board in boards] == walked
 
 
@@ -200,7 +205,7 @@ def test_a_kernel_that_can_raise_or_was_typed_at_a_prompt_runs_fused_too():
     assert sim["block"].output == [2]
     (loop := loops.loop_for(sim.now.program.calls.layout)).fuse(sim.now.program.calls)
     sim.run(1)
-    assert loop.is_fused
+    assert is_fused(loop)
     assert sim["block"].output == [6]
 
 

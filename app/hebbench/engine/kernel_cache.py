@@ -9,6 +9,7 @@ import functools
 import hashlib
 import importlib.metadata
 import inspect
+import marshal
 import os
 import types
 from collections.abc import Callable, Iterator
@@ -77,11 +78,14 @@ def _compile(kernel: Kernel, kinds: Kinds) -> Compiled:
         text, lasts = translation.from_lanes(kernel, kinds), True
         name = _name(text)
     else:
-        files = sorted(set(_source_files(kernel)))
+        codes = [*_code_of(kernel)]
+        files = sorted({code.co_filename for code in codes})
         # A function typed at a prompt, or made by another, is not fixed by the text of its file.
         lasts = "<" not in kernel.__qualname__ and all(Path(file).is_file() for file in files)
         identity = [*map(_file_digest, files)] if lasts else id(kernel)
-        name = _name(kernel.__module__, kernel.__qualname__, kinds, identity)
+        # A file may have been edited since it was imported. Version 2 always gives the same bytes.
+        loaded = [marshal.dumps(code, 2) for code in codes]
+        name = _name(kernel.__module__, kernel.__qualname__, kinds, identity, loaded)
 
     def make() -> _Stored:
         if isinstance(kernel, LaneKernel):
@@ -136,13 +140,13 @@ def _write(path: Path, stored: _Stored) -> None:
         write_atomically(path, _seal(path, content) + content)
 
 
-def _source_files(function: Callable[..., Any]) -> Iterator[str]:
-    """Its own file, and those of the functions that it calls."""
+def _code_of(function: Callable[..., Any]) -> Iterator[types.CodeType]:
+    """Its own, and that of the functions that it calls."""
     waiting, seen = [function], set()
     while waiting:
         if (function := waiting.pop()) not in seen:
             seen.add(function)
-            yield function.__code__.co_filename
+            yield function.__code__
             used = (function.__globals__.get(name) for name in function.__code__.co_names)
             waiting += [value for value in used if isinstance(value, types.FunctionType)]
 

@@ -30,7 +30,6 @@ class Loop:
         self._function: Callable[..., None] = _SIGNATURE(walk_address())
         self._walked = 0.0
         self._claim = threading.Lock()
-        self.is_fused = False
 
     def play(
         self, calls: Calls, buffer: int, table: NDArray[np.int64], first: int, stop: int
@@ -50,7 +49,7 @@ class Loop:
         parts = {kernel.name: kernel.bitcode for kernel in calls.kernels}
         built = native.build(walk.fused(name, calls.layout), [*parts.values()], name)
         if all(map(native.is_known, built.imports)):
-            self._function, self.is_fused = _SIGNATURE(native.load(built, name)), True
+            self._function = _SIGNATURE(native.load(built, name))
 
 
 @functools.lru_cache(maxsize=1024)

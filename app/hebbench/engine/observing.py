@@ -15,9 +15,10 @@ from .program import Program, Slot
 
 _RANDOM_SAMPLES = 2**17
 _RANDOM_NUMBERS = 2**21
+_LONGEST_MADE_UP = 2**22  # samples of an epoch that no table holds, such as a very slow wave's
 
 
-class Feed(NamedTuple):
+class Upstream(NamedTuple):
     """What lies behind some signals."""
 
     keys: list[str]
@@ -25,7 +26,7 @@ class Feed(NamedTuple):
     exact: bool  # one epoch shows all that they ever do
 
 
-def feed_of(analysis: Analysis, names: Sequence[str]) -> Feed:
+def feed_of(analysis: Analysis, names: Sequence[str]) -> Upstream:
     roots = []
     for name in names:
         key, _, port = name.partition(".")
@@ -36,7 +37,8 @@ def feed_of(analysis: Analysis, names: Sequence[str]) -> Feed:
     epochs = [length for component, site in parts if (length := component.epoch(site))]
     epoch = max(epochs, default=1)
     random = any(component.is_random(site) for component, site in parts)
-    return Feed(keys, epoch, bool(epochs) and not random and not any(epoch % e for e in epochs))
+    exact = bool(epochs) and not random and not any(epoch % length for length in epochs)
+    return Upstream(keys, epoch, exact)
 
 
 def random_samples(width: int) -> int:
@@ -49,7 +51,8 @@ def observe(
 ) -> list[Floats]:
     """Each signal, a row per sample, with the moment's weights held still.
 
-    The rows are one epoch if that shows everything, or else many samples; never over `most`.
+    The rows are one epoch if that shows everything, or else many samples; never over `most`,
+    and only the start of an epoch that is too long to hold.
     An `analysis` of the same blocks with other settings takes the place of the moment's.
     """
     analysis = analysis or moment.program.analysis
@@ -61,7 +64,8 @@ def observe(
     count = feed.epoch
     if not feed.exact:
         count *= -(-random_samples(width) // count)
-    count = max(1, min(count, most or count, 4 * MAX_ARRAY // width))
+    longest = max([_LONGEST_MADE_UP, *(len(table) for table in program.tables.values())])
+    count = max(1, min(count, most or count, longest, 4 * MAX_ARRAY // width))
 
     # A steady signal is always sampled at the same place, so its theory is the same at any moment.
     steady = all(analysis.components[key].stationary for key in feed.keys)

@@ -1,6 +1,7 @@
 """Store where a run stands in its board, and take it up again."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,8 @@ from hebbench.model.data_files import digest_of
 from hebbench.model.sections import Bookmark, Edit, Phase, SavedRun
 from hebbench.model.writing import plain
 from hebbench_components.core import BoardError, FilePath, Floats, Ref
+from hebbench_components.core.limits import MAX_ARRAY
+from hebbench_components.synapses.base import Synapse
 
 from .editing import edited, is_state, parameters_in
 from .moment import Moment
@@ -44,14 +47,21 @@ def _data_digest(board: Breadboard) -> str:
     return "".join(digest_of(rows) for key in sorted(sites) if (rows := sites[key].file_rows))
 
 
-def _others(program: Program) -> dict[str, Ref]:
-    """The buffers besides what was learned, by their names in the file."""
-    named = {str(ref).removesuffix(":state"): ref for ref in program.buffers}
-    return {
-        name: ref
-        for name, ref in named.items()
-        if not (program.buffers[ref].fixed or is_state(name))
-    }
+def _saved_signals(program: Program) -> dict[str, Ref]:
+    """By their names in the file. Weights are saved as users see them, if that fits in a file."""
+    named = {}
+    for ref, buffer in program.buffers.items():
+        name = str(ref).removesuffix(":state")
+        component, site = program.analysis.components[ref.key], program.analysis.sites[ref.key]
+        if buffer.fixed:
+            continue
+        if not is_state(name):
+            named[name] = ref
+        elif isinstance(component, Synapse) and math.prod(component.shape(site)) > MAX_ARRAY:
+            named[str(ref)] = ref
+        else:
+            named[name] = Ref(*name.split("."))
+    return dict(sorted(named.items(), key=lambda item: not is_state(item[0])))
 
 
 def saved_run(
@@ -64,7 +74,7 @@ def saved_run(
         for key in board.analysis().order
         for name, value in timeline.origin[key].changed_from(board[key]).items()
     }
-    state = now.learned() | {name: now.read(str(ref)) for name, ref in _others(now.program).items()}
+    state = {name: now.read(str(ref)) for name, ref in _saved_signals(now.program).items()}
     digests = _board_digest(board), _data_digest(board)
     return SavedRun(
         now.sample, reached, *digests, start, tuple(timeline.edits), tuple(bookmarks), state
@@ -105,7 +115,9 @@ def resume(board: Breadboard, run: SavedRun) -> tuple[Timeline, Moment]:
     }
     shell = edited(timeline.moment(0), Edit(0, in_force | learned_in(run)))
     values = shell.values.copy()
-    for name, ref in _others(shell.program).items():
+    for name, ref in _saved_signals(shell.program).items():
+        if is_state(name):
+            continue
         view, lasting = shell.program.slots[ref].view(values), shell.program.buffers[ref].lasting
         # Scratch signals differ between releases, so only lasting state has to be there.
         stored = _numbers(name, run.state.get(name, () if lasting else view))

@@ -12,7 +12,7 @@ import numpy as np
 
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Bookmark, Edit, SavedRun
-from hebbench_components.core import BoardError, Floats, Probe
+from hebbench_components.core import BoardError, Component, Floats, Probe
 from hebbench_components.core.expressions import parse
 from hebbench_components.core.limits import MAX_SAMPLES, MAX_TRACE
 from hebbench_components.core.syntax import ExpressionError
@@ -36,13 +36,13 @@ class Restarted(UserWarning):
 class ComponentView:
     """One component at one sample. Signals and weights are numpy copies; settings are as set."""
 
-    def __init__(self, moment: Moment, key: str) -> None:
-        self._moment, self._key = moment, key
+    def __init__(self, moment: Moment, key: str, component: Component) -> None:
+        self._moment, self._key, self._component = moment, key, component
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        component, program = self._moment.board[self._key], self._moment.program
+        component, program = self._component, self._moment.program
         if name in component.parameters and (self._key, name) not in program.slots:
             return copy.copy(component.value(name))
         try:
@@ -58,11 +58,10 @@ class ComponentView:
 
     def __dir__(self) -> list[str]:
         signals = self._moment.program.analysis.signals(self._key)
-        return [*signals, *self._moment.board[self._key].parameters]
+        return [*signals, *self._component.parameters]
 
     def __repr__(self) -> str:
-        kind = self._moment.board[self._key].type_name
-        return f"<{kind} {self._key} at sample {self._moment.sample}>"
+        return f"<{self._component.type_name} {self._key} at sample {self._moment.sample}>"
 
 
 def _count(value: object, what: str) -> int:
@@ -75,10 +74,15 @@ def _count(value: object, what: str) -> int:
     return int(value)
 
 
+def _require_text(what: str, example: str, *values: object) -> None:
+    for value in values:
+        if not isinstance(value, str):
+            raise BoardError(f'{what} is text, such as "{example}", not {value!r}.')
+
+
 @contextlib.contextmanager
 def _quoting(text: str) -> Iterator[None]:
-    if not isinstance(text, str):
-        raise BoardError(f'an expression is text, such as "oja.weights", not {text!r}.')
+    _require_text("an expression", "oja.weights", text)
     try:
         yield
     except ExpressionError as error:
@@ -127,8 +131,10 @@ class Simulation:
         return f"<Simulation of {self.timeline.origin.title!r} at sample {self.sample}>"
 
     def __getitem__(self, key: str) -> ComponentView:
-        self._now.board[key]
-        return ComponentView(self._now, key)
+        component = self._now.board[key]
+        if isinstance(component, Probe):  # no part of the run, so moments miss its changes
+            component = self.timeline.origin[key]
+        return ComponentView(self._now, key, component)
 
     @property
     def sample(self) -> int:
@@ -238,6 +244,7 @@ class Simulation:
 
     def theory(self, name: str) -> Theory:
         """The correlation and eigenvectors of a signal, or of what enters a component."""
+        _require_text("a signal's name", "oja.input", name)
         return self._theories.of(name, self.timeline, self._now)
 
     # Editing
@@ -248,6 +255,7 @@ class Simulation:
 
     def update(self, changes: Mapping[str, Any]) -> None:
         """Several changes as one edit. One that alters a size starts a new timeline."""
+        _require_text("a target", "oja.step_size", *changes)
         board, checked, cosmetic = self._now.board, {}, {}
         trial = board.updated(parameters_in(changes))
         for target, value in changes.items():
@@ -265,6 +273,7 @@ class Simulation:
 
     def randomize(self, *keys: str) -> None:
         """New random weights for these synapses: by default those that learn, or else all."""
+        _require_text("a key", "oja", *keys)
         board = self._now.board
         synapses = {
             key: component
@@ -286,6 +295,7 @@ class Simulation:
 
     def bookmark(self, name: str, at: int | None = None) -> None:
         """Name a sample, by default this one. `bookmarks` lists the names."""
+        _require_text("a bookmark's name", "settled", name)
         new = Bookmark(self.sample if at is None else _count(at, "the sample"), name)
         self.remove_bookmark(name)
         self.bookmarks = sorted([*self.bookmarks, new], key=lambda mark: mark.at)

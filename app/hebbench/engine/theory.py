@@ -82,18 +82,22 @@ class Theories:
             if known_grounds == grounds:
                 return theory
 
-        if moment.read(name).ndim > 1 or moment.read(name).size > MAX_THEORY_SIZE:
+        if moment.read(name).ndim > 1:
+            raise BoardError(f"theory needs a signal, and {name} is a matrix")
+        if moment.read(name).size > MAX_THEORY_SIZE:
             raise BoardError(f"theory needs a signal of at most {MAX_THEORY_SIZE:,} values")
         (rows,) = observe(moment, [name])
         rows = rows.reshape(len(rows), -1)
         if not np.abs(rows).max() < 1e150:
             raise BoardError(f"{name} is too large for theory to be worked out")
-        caveat = ""
+        caveat, is_whole = "", len(rows) >= feed.epoch or len(rows) == 1  # or it is a constant
+        if not is_whole:
+            caveat = f"Its epoch is so long that only the first {len(rows):,} samples were taken."
         for key, component in parts.items():
             if not component.stationary:
                 caveat = f"{key} changes with time, so this signal has no fixed correlation."
             elif isinstance(component, Adaptive) and not component.frozen and component.step_size:
                 caveat = f"{key} is still learning, so this signal keeps changing. Freeze it."
-        theory = Theory(rows, spectrum_of(rows), feed.exact, caveat)
+        theory = Theory(rows, spectrum_of(rows), feed.exact and is_whole, caveat)
         self._known = [*self._known[1 - _REMEMBERED :], (grounds, theory)]
         return theory

@@ -6,7 +6,7 @@ from ..core import Component, Flag, Floats, Integer, Number, Plan, Site, Stage
 from ..core.kernels import in_lanes
 from ..core.lane_functions import logistic, tanh
 from ..core.lanes import Code, Memory
-from ..core.learning import Learning
+from ..core.learning import STAGED_STATE, Learning
 from ..core.rules import parse_rule
 from ..synapses.base import Synapse
 
@@ -25,7 +25,7 @@ class Axon(Component):
     equation = "y_i = x_i"
     signals = ("error", "biases")
     passes_errors = True
-    restarts = ("change", "velocity", "gathered")
+    restarts = STAGED_STATE
 
     size = Integer(0, "The number of neurons.", slider=(0, 64), zero_means="follows the wires")
     bias = Flag(False, "Add a bias, which learns along with the Full synapse that feeds it.")

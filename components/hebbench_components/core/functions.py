@@ -143,20 +143,36 @@ def _where_finite(operation: Callable[..., Any]) -> Callable[..., Value]:
 def _span_angle(a: Value, b: Value) -> Any:
     basis_a, basis_b = np.linalg.qr(transposed(a)).Q, np.linalg.qr(transposed(b)).Q
     cosines = np.linalg.svd(transposed(basis_a) @ basis_b, compute_uv=False)
-    return np.degrees(np.arccos(np.minimum(cosines[:, -1], 1.0)))
+    # A row of zeros has no direction, and QR would make one up.
+    defined = np.all(np.any(a, axis=2), axis=1) & np.all(np.any(b, axis=2), axis=1)
+    return np.where(defined, np.degrees(np.arccos(np.minimum(cosines[:, -1], 1.0))), np.nan)
+
+
+def _count(value: Value) -> int:
+    if value.size != 1:
+        raise ValueError("a size must be one fixed number")
+    return int(value.item())
+
+
+def _spectrum(matrices: Value) -> Any:
+    if matrices.shape[1] != matrices.shape[2]:
+        raise ValueError("the matrix must be square")
+    return np.linalg.eigvalsh(matrices)[:, ::-1]
 
 
 def _identity(size: Value) -> Value:
-    require_room(1, int(size.item()), int(size.item()))
-    return np.eye(int(size.item()))[None]
+    require_room(1, _count(size), _count(size))
+    return np.eye(_count(size))[None]
 
 
 def _indices(size: Value) -> Value:
-    require_room(1, int(size.item()))
-    return np.arange(int(size.item()))[None]
+    require_room(1, _count(size))
+    return np.arange(_count(size))[None]
 
 
 def _nearest(vector: Value, rows: Value) -> Any:
+    if (vector.ndim, rows.ndim) != (2, 3):
+        raise ValueError("it takes a vector and then a matrix")
     distances = lengths(rows) ** 2 - 2 * product(rows, vector)
     return np.where(np.isfinite(distances).all(axis=1), distances.argmin(axis=1), np.nan)
 
@@ -166,7 +182,11 @@ def _outer(a: Value, b: Value) -> Value:
 
 
 def _reshape(value: Value, rows: Value, columns: Value) -> Value:
-    return value.reshape(len(value), int(rows.item()), int(columns.item()))
+    shape = _count(rows), _count(columns)
+    try:
+        return value.reshape(len(value), *shape)
+    except ValueError:
+        raise ValueError(f"{value[0].size} entries do not fill {shape[0]} x {shape[1]}") from None
 
 
 # These work on single numbers too, so learning rules may use them.
@@ -217,7 +237,7 @@ FUNCTIONS: dict[str, Function] = {
     "indices": Function(_indices, (1,), "indices(n): the vector 0, 1, ... n - 1"),
     "pinv": Function(_where_finite(np.linalg.pinv), (1,), "pinv(A): the pseudo-inverse"),
     "spectrum": Function(
-        _where_finite(lambda a: np.linalg.eigvalsh(a)[:, ::-1]),
+        _where_finite(_spectrum),
         (1,),
         "spectrum(A): a symmetric matrix's eigenvalues, largest first",
     ),

@@ -15,6 +15,7 @@ from .rules import Rule
 
 # Rules over these terms need nothing that is computed later in the sample.
 _LOCAL_TERMS = frozenset({"eta", "w", "x", "y", *REBUILT})
+STAGED_STATE = ("change", "velocity", "gathered")  # what batches and momentum keep
 
 
 @dataclass(frozen=True)

@@ -205,6 +205,13 @@ class NamedNumbers(Parameter[Mapping[str, float]]):
         return {name: number.check(entry) for name, entry in value.items()}
 
 
+def refuse_truth_values(name: str, typed: object) -> None:
+    """Among numbers that were typed, `true` is a slip. A script's arrays may hold it for 1."""
+    rows = [typed, *typed] if isinstance(typed, list) else []
+    if any(isinstance(row, list) and bool in map(type, row) for row in rows):
+        raise BoardError(f"{name}: a list cannot hold true or false. Write 1 or 0.")
+
+
 def same_value(a: object, b: object) -> bool:
     if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
         return a is b or a.size == b.size == 0 or np.array_equal(a, b)

@@ -5,6 +5,7 @@ Its kernel, its typeset equation and its worked example all come from that formu
 
 import ast
 import functools
+import unicodedata
 from typing import NamedTuple
 
 from .errors import suggest
@@ -40,6 +41,8 @@ class Rule(Syntax):
     def __init__(self, formula: str, constants: tuple[str, ...] = ()) -> None:
         super().__init__(formula)
         self.constants = constants
+        # The parser changes some letters, such as a keyboard's µ into the Greek one.
+        self._spellings = {unicodedata.normalize("NFKC", c): c for c in constants} | _SYMBOLS
         used: set[str] = set()
         self._check_terms(self.tree, used)
         self.terms = frozenset(used & TERMS.keys())
@@ -49,7 +52,7 @@ class Rule(Syntax):
             case ast.Constant():
                 return
             case ast.Name():
-                node.id = _SYMBOLS.get(node.id, node.id)
+                node.id = self._spellings.get(node.id, node.id)
                 known = [*TERMS, *self.constants]
                 if node.id not in known:
                     cause = f"'{node.id}' is not a term or a constant. {suggest(node.id, known)}"

@@ -4,7 +4,9 @@ Text is parsed to a tree and checked node by node. It is never evaluated by Pyth
 """
 
 import ast
+import keyword
 import math
+import re
 import warnings
 from typing import NoReturn
 
@@ -21,6 +23,7 @@ _NODES = (
     *(ast.Constant, ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Slice, ast.Tuple),
     *(ast.List, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare),
 )
+_RESERVED = frozenset(keyword.kwlist) - {"and", "or", "not", "True", "False"}  # such as lambda
 # Signs that arrive when a formula is pasted from slides, and line breaks from a file.
 _PLAIN = str.maketrans("−–·×\n\r\t", "--**   ")
 
@@ -55,6 +58,10 @@ class Syntax:
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(self._source, mode="eval").body
         except SyntaxError as error:
+            for word in re.finditer(r"\w+", plain):
+                if word[0] in _RESERVED:
+                    cause = f"'{word[0]}' is a reserved word. Choose another name"
+                    raise ExpressionError(cause, word.start() + 1) from None
             position = self._indent + (error.offset or len(self._source))
             raise ExpressionError(_explain(error), position) from None
         except (RecursionError, MemoryError, ValueError):

@@ -9,6 +9,8 @@ from ..core import Floats, Integer, Plan, Ref, Site, Stage
 from ..core.draws import uniform
 from .full import FullSynapse
 
+MAX_PAIRS = 10**9  # of an input and an output; choosing the connections draws a lot for each
+
 
 def gather(w: Floats, sources: NDArray[np.uint64], x: Floats, y: Floats) -> None:
     for i in range(w.shape[0]):
@@ -43,8 +45,8 @@ def _spread_out(sources: NDArray[np.uint64], inputs: int, stored: Floats) -> Flo
 
 
 class ArbitrarySynapse(FullSynapse):
-    """A FullSynapse in which each output hears only a few inputs, chosen at random. Time and
-    memory follow the connections; the weights that do not exist read as 0.
+    """A FullSynapse in which each output hears only a few inputs, chosen at random. A sample's
+    time follows the connections; the weights that do not exist read as 0.
     """
 
     title = "Sparse"
@@ -54,6 +56,12 @@ class ArbitrarySynapse(FullSynapse):
     connections = Integer(
         10, "The inputs that each output hears.", slider=(1, 200), least=1, initial=True
     )
+
+    def problem(self, site: Site) -> str:
+        outputs, inputs = self.shape(site)
+        if outputs * inputs > MAX_PAIRS:
+            return f"Its inputs times its outputs can be {MAX_PAIRS:,} at most. Use fewer."
+        return super().problem(site)
 
     def state_shapes(self, site: Site) -> Mapping[str, tuple[int, ...]]:
         outputs, inputs = self.shape(site)

@@ -8,14 +8,15 @@ import numpy as np
 from ..core import INPUT, Array, Choice, Component, Flag, Floats, Integer, Number, Plan, Port, Site
 from ..core.draws import uniform_table
 from ..core.kernels import Ref, Stage
-from ..core.learning import Learning
-from ..core.matrix_kernels import multiply as multiply
-from ..core.matrix_kernels import multiply_transposed as multiply_transposed
+from ..core.learning import STAGED_STATE, Learning
+from ..core.matrix_kernels import multiply, multiply_transposed
 from ..core.rule_kernels import Timing
 from ..core.rules import Rule, parse_rule
 
 STEP_SIZE = Port("step_size", "A Scheduler here multiplies the step size.", late=True)
 DESIRED = Port("desired", "A target for the output.", late=True)
+BORROWED = Port("weights", "The owner's weights.", "Wire a synapse's weights into it.", late=True)
+NO_ERRORS = "It learns from errors: wire its output on to an L2Criterion, or freeze it."
 
 
 def scale_step(base: float, factor: Floats, eta: Floats) -> None:
@@ -62,7 +63,7 @@ class Synapse(Adaptive):
     formula: ClassVar[str] = ""
     dense: ClassVar[bool] = True  # its output is weights @ input, and every weight exists
     draws = True
-    restarts = ("change", "velocity", "gathered")
+    restarts = STAGED_STATE
 
     weights = Array(2, "The weights at sample 0, a row per output.", initial=True, advanced=True)
     start = Choice(
@@ -123,7 +124,7 @@ class Synapse(Adaptive):
         if "d" in terms and "desired" not in site.wired:
             return "Its rule uses d: wire a target to its port 'desired'."
         if "delta" in terms and not site.supervised and not self.frozen:
-            return "It learns from errors: wire its output on to an L2Criterion, or freeze it."
+            return NO_ERRORS
         return ""
 
     def state_shapes(self, site: Site) -> Mapping[str, tuple[int, ...]]:

@@ -90,7 +90,7 @@ class FixedSynapse(Synapse):
         if not np.abs(rows).max() < 1e150:
             raise BoardError(f"{site.key}: its input is too large for weights to be worked out.")
         if self.method == "pca":
-            return {"weights": spectrum_of(rows)[2][:outputs]}
+            return {"weights": spectrum_of(rows).vectors[:outputs]}
         if self.method == "dct":
             return {"weights": _strongest(cosine_basis(inputs), rows, outputs)}
         if self.method == "dct-2d":

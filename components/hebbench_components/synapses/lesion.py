@@ -1,8 +1,9 @@
 from collections.abc import Mapping
 
-from ..core import INPUT, Floats, Integer, Plan, Port, Site, Stage
+from ..core import INPUT, Floats, Integer, Plan, Site, Stage
 from ..core.draws import shuffled
-from .base import Adaptive, multiply
+from ..core.matrix_kernels import multiply
+from .base import BORROWED, Adaptive
 
 
 def damage(source: Floats, w: Floats, count: int, hold: int, stream: int, n: int) -> None:
@@ -23,10 +24,7 @@ class LesionSynapse(Adaptive):
     title = "Lesion"
     keywords = "damage robustness graceful degradation zero random weights fault tolerance"
     equation = r"y_i = \sum_j m_{ij} w_{ij} x_j, \quad m_{ij} \in \{0, 1\}"
-    inputs = (
-        INPUT,
-        Port("weights", "The owner's weights.", "Wire a synapse's weights into it.", late=True),
-    )
+    inputs = (INPUT, BORROWED)
     signals = ("weights",)
     passes_errors = False
     draws = True

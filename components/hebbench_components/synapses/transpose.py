@@ -1,8 +1,9 @@
-from ..core import INPUT, Flag, Floats, Plan, Port, Site, Stage
+from ..core import INPUT, Flag, Floats, Plan, Site, Stage
 from ..core.learning import Learning
+from ..core.matrix_kernels import multiply, multiply_transposed
 from ..core.rule_kernels import rule_kernel
 from ..core.rules import parse_rule
-from .base import STEP_SIZE, Adaptive, multiply, multiply_transposed
+from .base import BORROWED, NO_ERRORS, STEP_SIZE, Adaptive
 from .full import FullSynapse
 
 
@@ -19,11 +20,7 @@ class TransposeSynapse(Adaptive):
     keywords = "tied weights decoder reconstruct rebuild autoassociator autoencoder"
     equation = "y = W^T x"
     transposes = True
-    inputs = (
-        INPUT,
-        Port("weights", "The owner's weights.", "Wire a synapse's weights into it.", late=True),
-        STEP_SIZE,
-    )
+    inputs = (INPUT, BORROWED, STEP_SIZE)
 
     frozen = Flag(True, "Only apply the weights. Unfrozen, it learns from an L2Criterion too.")
 
@@ -32,9 +29,7 @@ class TransposeSynapse(Adaptive):
         return True
 
     def problem(self, site: Site) -> str:
-        if not (self.frozen or site.supervised):
-            return "It learns from errors: wire its output on to an L2Criterion, or freeze it."
-        return ""
+        return "" if self.frozen or site.supervised else NO_ERRORS
 
     def plan(self, plan: Plan) -> None:
         (owner,) = plan.senders("weights")
