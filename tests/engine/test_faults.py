@@ -10,8 +10,10 @@ import pytest
 import hebbench
 from boards import network
 from hebbench import BoardError, Simulation
+from hebbench.cli import values
 from hebbench.engine import kernel_cache, observing, saved_runs
 from hebbench.model import arrays
+from hebbench.model.sections import Phase
 
 
 @pytest.mark.parametrize(
@@ -84,3 +86,18 @@ def test_a_kernel_edited_after_its_import_is_not_cached_as_the_new_one(tmp_path,
     stale = kernel_cache.compiled(module.forward, ("float64/1",))
     fresh = kernel_cache.compiled(importlib.reload(module).forward, ("float64/1",))
     assert stale.name != fresh.name
+
+
+def test_true_is_refused_in_typed_weights_but_not_where_a_save_could_have_put_it(tmp_path):
+    board, path = network(weights=[[0.25, 0.5]]), tmp_path / "typed.breadboard"
+    board.phases = (Phase(1, set={"synapse.weights": [[True, 0]]}),)
+    board.save(path)
+    simulation = Simulation(hebbench.load(path))
+    simulation.run(1)
+    assert simulation["synapse"].weights.tolist() == [[1, 0]]
+    path.write_text(path.read_text().replace("0.25", "true"))
+    with pytest.raises(BoardError, match=r"synapse\.weights: true and false cannot"):
+        hebbench.load(path)
+    for read in (values.settings, values.variations):
+        with pytest.raises(BoardError, match="true and false cannot"):
+            read(board, ["synapse.weights=[[true, 0]]"])

@@ -10,6 +10,7 @@ from hebbench.experiments.plans import TYPE, spaced
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Changes
 from hebbench_components.core import BoardError, Flag, Integer, Number, Parameter, Text, Texts
+from hebbench_components.core.parameters import refuse_truth_values
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 # In a list, 0,01 and 0,1;0,2 can only be decimal commas, whereas 0,1 is two numbers.
@@ -24,6 +25,7 @@ def settings(board: Breadboard, assignments: Sequence[str]) -> Changes:
         with _blaming(board, "--set"):
             target, parameter, text = _split(board, assignment, "oja.step_size=0.1")
             changes[target] = _value(target, parameter, text)
+            refuse_truth_values(target, changes[target])
     with _blaming(board, "--set"):
         board.updated(changes)
     return changes
@@ -41,6 +43,8 @@ def variations(board: Breadboard, assignments: Sequence[str]) -> dict[str, list[
             if target in vary:
                 raise BoardError(f"{target} is given twice. List all its values once.")
             vary[target] = _values(target, parameter, text)
+            for value in vary[target]:
+                refuse_truth_values(target, value)
     return vary
 
 

@@ -1,5 +1,6 @@
 """A board made ready to run: where each value lives in one buffer, and a table of kernel calls."""
 
+import functools
 import math
 from collections.abc import Collection
 from typing import NamedTuple
@@ -70,7 +71,7 @@ class Program:
             raise BoardError(f"{argument.key}: {cause}.")
         return InBuffer(*self.slots[argument][:2])
 
-    @property
+    @functools.cached_property
     def states(self) -> dict[Ref, Slot]:
         """The lasting state as stored, by its plain name."""
         return {

@@ -14,6 +14,7 @@ from hebbench_components import component_types
 from hebbench_components.core import BoardError, Component
 from hebbench_components.core.errors import suggest
 from hebbench_components.core.limits import MAX_WIRES
+from hebbench_components.core.parameters import refuse_truth_values
 
 from . import sections
 from .arrays import ArrayDecoder
@@ -164,6 +165,8 @@ def _add_component(board: Breadboard, key: str, table: Any, arrays: ArrayDecoder
         settings = arrays.decode(settings, key)
         if not isinstance(settings, dict):
             raise BoardError(f"{key}: a component is a table of settings, not an array.")
+        for name, value in settings.items():
+            refuse_truth_values(f"{key}.{name}", value)
     else:
         component, settings = Placeholder(kind, settings), {}
     board.add(key, component, label=label, **settings)

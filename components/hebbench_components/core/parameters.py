@@ -206,10 +206,13 @@ class NamedNumbers(Parameter[Mapping[str, float]]):
 
 
 def refuse_truth_values(name: str, typed: object) -> None:
-    """Among numbers that were typed, `true` is a slip. A script's arrays may hold it for 1."""
+    """Among numbers that were typed, `true` is a slip.
+
+    `Array` itself takes it for 1: scripts feed such arrays, and saved phases may hold them.
+    """
     rows = [typed, *typed] if isinstance(typed, list) else []
     if any(isinstance(row, list) and bool in map(type, row) for row in rows):
-        raise BoardError(f"{name}: a list cannot hold true or false. Write 1 or 0.")
+        raise BoardError(f"{name}: true and false cannot stand in its list. Write 1 or 0.")
 
 
 def same_value(a: object, b: object) -> bool:

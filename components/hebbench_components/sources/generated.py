@@ -74,10 +74,14 @@ class Cloud(Generator):
         centre = self.mean if self.mean.size else np.zeros(size)
         return {"directions": self.axes[:, None] * basis, "centre": centre}
 
+    def plan(self, plan: Plan) -> None:
+        plan.step(Stage.FORWARD, self.forward, diagonal=self.basis == "coordinates")
+
     @staticmethod
     def forward(
         y: Floats,
         directions: Floats,
+        diagonal: int,
         centre: Floats,
         angle: float,
         drift: float,
@@ -90,8 +94,11 @@ class Cloud(Generator):
             y[j] = 0.0
         for k in range(len(y)):
             draw = normal(stream, point, k)
-            for j in range(len(y)):
-                y[j] += draw * directions[k, j]
+            if diagonal:
+                y[k] += draw * directions[k, k]
+            else:
+                for j in range(len(y)):
+                    y[j] += draw * directions[k, j]
         if len(y) > 1:
             _turn(y, angle + drift * n)
         for j in range(len(y)):
