@@ -8,6 +8,7 @@ import argparse
 import math
 import os
 import sys
+import tempfile
 import time
 import tracemalloc
 from pathlib import Path
@@ -20,8 +21,8 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from boards import network
-from hebbench.gui import theme
-from hebbench.gui.probes import ProbeGrid
+from hebbench.gui import tasks, theme
+from hebbench.gui.probes import ProbeGrid, saving
 from hebbench.gui.session import Session
 
 
@@ -112,6 +113,25 @@ def against_pyqtgraph(grid):
     print(f"{'':26} draws {seconds[1] / seconds[0]:.1f} times as fast as a pyqtgraph PlotWidget")
 
 
+def wide_scope():
+    board = network(source_settings={"axes": [1.0] * 64}, step_size=1e-4)
+    return probed(board, scope=("Scope", "input", {}))
+
+
+def exports(grid, folder):
+    """The longest that one turn of the window's thread takes while the first probe is saved."""
+    view, figures = next(iter(grid.tiles.values())).view, []
+    for suffix in (".png", ".svg", ".csv"):
+        began, stamps = time.perf_counter(), [time.thread_time()]
+        saving.save(view, folder / f"probe{suffix}")
+        while tasks.busy():
+            stamps.append(time.thread_time())
+            wait(0.001)
+        turn = 1000 * np.diff([*stamps, time.thread_time()]).max()
+        figures.append(f"{suffix} {time.perf_counter() - began:.2f} s (longest turn {turn:.0f} ms)")
+    print(f"{'':26} saves", ", ".join(figures))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=2.0)
@@ -124,6 +144,7 @@ def main():
         ("Hinton of 500,000 weights", large_hinton, 1),
         ("scope of 10^7 samples", long_scope, 10**7),
         ("scatter of 10^6 points", dense_scatter, 10**6),
+        ("scope of 64 noisy signals", wide_scope, 10**5),
     ):
         session, grid = flat_out(name, board(), start, seconds)
         if board is four_probes:
@@ -132,6 +153,8 @@ def main():
         session.settle()
         if board is long_scope:
             against_pyqtgraph(grid)
+        with tempfile.TemporaryDirectory() as folder:
+            exports(grid, Path(folder))
         grid.close()
         session.close()
     application.quit()

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtWidgets import QFileDialog, QLabel, QToolButton
 
 import hebbench
@@ -15,6 +15,8 @@ from boards import network
 from hebbench.gui import theme
 from hebbench.gui.probes import saving
 from hebbench.gui.probes.axes import Scale
+from hebbench.gui.probes.ground import Ground
+from hebbench.gui.probes.sheet import Sheet
 from probing import choose, coloured, drawn, pixels, probed, shown
 
 KINDS = [
@@ -184,6 +186,71 @@ def test_enlarge_and_own_window(qtbot, session):
     with session.edit("Delete") as board:
         board.remove("probe")
     assert grid.keys == ["h"] and not grid.windows
+
+
+def test_a_new_probe_ends_an_enlargement(qtbot, session):
+    grid = shown(qtbot, session, probed(network(), "Scope", "output"))
+    grid.toggle_enlarged("probe")
+    with session.edit("Add") as board:
+        probed(board, "Hinton", "output", key="new")
+    assert all(tile.isVisible() for tile in grid.tiles.values())
+    assert grid.tiles["probe"].findChild(QToolButton, "enlarge").toolTip() == "Enlarge"
+
+
+def test_tiles_scrolled_out_of_sight_rest_and_catch_up(qtbot, session):
+    board = network()
+    for k in range(40):
+        probed(board, "NumberDisplay", key=f"p{k}", expression=f"sample + {k}")
+    grid = shown(qtbot, session, board, 7)
+    assert len(session.frame.answers) < 30
+    grid.verticalScrollBar().setValue(10_000)
+    session.settle()
+    assert grid.tiles["p39"].view.readings[0].value == 46
+    assert len(session.frame.answers) < 30
+
+
+@pytest.mark.parametrize("ratio", [1, 1.25, 1.5, 2])
+def test_a_kept_ground_is_what_drawing_afresh_gives(qtbot, session, ratio):
+    board = probed(network(), "ScatterPlot", "synapse.weights", unit_circle=True, points=False)
+    probed(board, "Scope", "synapse.weights", key="scope")
+    probed(board, "MatrixViewer", "synapse.weights", key="table")
+    grid = shown(qtbot, session, board)
+
+    def painted(view, ground):
+        image = QImage(QSize(400, 300) * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            painter.translate(7, 5)
+            view.paint(
+                Sheet(painter, theme.LIGHT, live=True, ground=ground), QRectF(3, 1, 380, 280)
+            )
+        return pixels(image).astype(int)
+
+    grounds = {key: Ground() for key in grid.keys}
+    for sample in (50, 51, 900):
+        session.seek(sample)
+        session.settle()
+        for key, tile in grid.tiles.items():
+            differences = abs(painted(tile.view, grounds[key]) - painted(tile.view, None))
+            assert differences.max() <= 8, (key, sample)
+
+
+@pytest.mark.parametrize("ratio", [1, 1.5, 2])
+def test_stamped_dots_fall_where_drawn_ones_do(qapp, ratio):
+    x, y = (side.ravel() for side in np.meshgrid(*[np.arange(10.3, 200, 15.1)] * 2))
+    inks = []
+    for live in (True, False):
+        image = QImage(QSize(210, 210) * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            Sheet(painter, theme.LIGHT, live=live).dots(x, y, "#000000", 4.5)
+        inks.append(255 - pixels(image)[..., 0].astype(float))
+    assert inks[0].sum() == pytest.approx(inks[1].sum(), rel=0.05)
+    for places in np.indices(inks[0].shape):
+        stamped, drawn_one = (np.average(places, weights=ink) for ink in inks)
+        assert stamped == pytest.approx(drawn_one, abs=0.3)
 
 
 def test_hidden_tiles_watch_nothing_but_still_give_figures(qtbot, session):

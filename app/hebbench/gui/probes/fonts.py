@@ -2,15 +2,24 @@
 
 import functools
 import threading
+from typing import NamedTuple
 
 from PySide6.QtGui import QFont, QFontMetricsF
 
 
-def _made(family: str, pixels: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
+class Font(NamedTuple):
+    font: QFont
+    metrics: QFontMetricsF
+    drop: float  # from the middle of a line of text to its baseline
+    figure_drop: float  # the same for figures alone
+
+
+def _made(family: str, pixels: int, bold: bool) -> Font:
     made = QFont(family)
     made.setPixelSize(pixels)
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    return made, QFontMetricsF(made)
+    metrics = QFontMetricsF(made)
+    return Font(made, metrics, (metrics.ascent() - metrics.descent()) / 2, metrics.capHeight() / 2)
 
 
 class _Fonts(threading.local):
@@ -23,10 +32,10 @@ class _Fonts(threading.local):
 _fonts = _Fonts()
 
 
-def font(family: str, pixels: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
+def font(family: str, pixels: int, bold: bool) -> Font:
     return _fonts.get(family, pixels, bold)
 
 
 @functools.lru_cache(maxsize=4096)
 def text_width(family: str, pixels: int, bold: bool, text: str) -> float:
-    return font(family, pixels, bold)[1].horizontalAdvance(text)
+    return font(family, pixels, bold).metrics.horizontalAdvance(text)

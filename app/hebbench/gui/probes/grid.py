@@ -69,6 +69,7 @@ class ProbeGrid(QScrollArea):
         session.opened.connect(self._clear)
         session.board_changed.connect(self._follow_board)
         theme.changed.connect(self._lay_out)
+        self.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
         if "enlarge_probe" not in session.commands:
             self._register()
         self._follow_board()
@@ -98,7 +99,7 @@ class ProbeGrid(QScrollArea):
             self.enlarged = ""
 
     def _follow_board(self) -> None:
-        probes = self._session.board.probes
+        probes, earlier = self._session.board.probes, self.keys
         for key in self.keys:
             if type(probes.get(key)) is self.tiles[key].kind:
                 self.tiles[key].follow_board()
@@ -111,6 +112,9 @@ class ProbeGrid(QScrollArea):
             tile.enlarge_asked.connect(self.toggle_enlarged)
             tile.window_asked.connect(self.toggle_window)
         self.tiles = {key: self.tiles[key] for key in probes}
+        if self.keys != earlier:  # their colours go by their order
+            for tile in self.tiles.values():
+                tile.update()
         if new and self.enlarged:  # they would be hidden behind it
             self.toggle_enlarged(self.enlarged)
         self._lay_out()
@@ -139,8 +143,14 @@ class ProbeGrid(QScrollArea):
             left, top = round(box.left() * scale) + _GAP, round(box.top() * scale) + _GAP
             right, bottom = round(box.right() * scale), round(box.bottom() * scale)
             tile.setGeometry(left, top, right - left, bottom - top)
-        for tile in docked.values():
-            tile.setVisible(tile in shown)
+        self._follow_scrolling()
+        for key, tile in docked.items():
+            tile.setVisible(self.enlarged in ("", key))
+
+    def _follow_scrolling(self) -> None:
+        sight = self.viewport().rect().translated(0, self.verticalScrollBar().value())
+        for tile in self.tiles.values():
+            tile.set_in_sight(tile.in_window or tile.geometry().intersects(sight))
 
     def toggle_enlarged(self, key: str) -> None:
         """Give one tile the whole pane, or give the pane back to all."""

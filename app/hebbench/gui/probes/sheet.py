@@ -19,20 +19,19 @@ from PySide6.QtGui import (
     QPaintEngine,
     QPainter,
     QPen,
+    QPixmap,
     QPolygonF,
 )
 
 from hebbench_components.core import Floats
 
 from .. import theme as themes
-from .fonts import font, text_width
+from .fonts import Font, font, text_width
 from .ground import Ground
 
 T = TypeVar("T")
 
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
+LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0  # where a line of text stands in its box
 
 # A series of the theme by number, one of its fields by name, or "#rrggbb".
 Colour = int | str | QColor
@@ -40,6 +39,7 @@ Colour = int | str | QColor
 _SMOOTH = QPainter.RenderHint.Antialiasing
 _MOST_THICK_PIXELS = 12_000  # a longer line is a scribble, and reads better thin
 _MOST_ROUND_DOTS = 4000
+_MOST_DRAWN_DOTS = 100  # on the screen, more are copies of one, each on a whole pixel
 _BATCH = 2**15  # points that stay in the processor's cache
 
 
@@ -66,9 +66,17 @@ def _pen(rgba: int, width: float, scale: float, dashed: bool) -> QPen:
     return pen
 
 
-@functools.cache
-def _flags(align: Qt.AlignmentFlag) -> int:
-    return int(align | Qt.TextFlag.TextDontClip)
+@functools.lru_cache(maxsize=64)
+def _dot(rgba: int, diameter: float) -> QPixmap:
+    side = math.ceil(diameter) + 2
+    dot = QPixmap(side, side)
+    dot.fill(Qt.GlobalColor.transparent)
+    with QPainter(dot) as painter:
+        painter.setRenderHint(_SMOOTH)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor.fromRgba(rgba))
+        painter.drawEllipse(QPointF(side / 2, side / 2), diameter / 2, diameter / 2)
+    return dot
 
 
 def _polygon(x: Floats, y: Floats) -> QPolygonF:
@@ -79,7 +87,7 @@ def _polygon(x: Floats, y: Floats) -> QPolygonF:
 
 
 def _primitives(kind: type, *columns: Any) -> Any:
-    array = PrimitiveArray(kind, 4)
+    array = PrimitiveArray(kind, len(columns))
     array.resize(len(columns[0]))
     table = array.ndarray()
     for place, column in enumerate(columns):
@@ -112,7 +120,7 @@ class Sheet:
     ) -> None:
         self.painter, self.theme, self.scale = painter, theme, theme.scale
         self.live = live  # on the screen, where handles and hints belong
-        self.raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
+        self.raster = live or painter.paintEngine().type() == QPaintEngine.Type.Raster
         self.ratio = painter.device().devicePixelRatioF() if self.raster else 2.0
         self.line_height = round(15 * self.scale)
         self._family = QGuiApplication.font().family()
@@ -171,12 +179,12 @@ class Sheet:
     # Text
 
     def width(self, text: str, size: float = 11, bold: bool = False) -> float:
-        return text_width(self._family, max(1, round(size * self.scale)), bold, text)
+        return text_width(self._family, self._pixels(size), bold, text)
 
     def shortened(self, text: str, room: float, size: float = 11, bold: bool = False) -> str:
         if self.width(text, size, bold) <= room + 1:
             return text
-        metrics = font(self._family, max(1, round(size * self.scale)), bold)[1]
+        metrics = font(self._family, self._pixels(size), bold).metrics
         return metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
 
     def write(
@@ -184,27 +192,35 @@ class Sheet:
         box: QRectF,
         text: str,
         colour: Colour = "muted",
-        align: Qt.AlignmentFlag = CENTRE,
+        align: float = CENTRE,
         size: float = 11,
         bold: bool = False,
     ) -> None:
         """One line, shortened if the box is too narrow."""
-        pixels = round(size * self.scale) or 1
-        if text_width(self._family, pixels, bold, text) > box.width():
+        width = self.width(text, size, bold)
+        if width > box.width():
             text = self.shortened(text, box.width(), size, bold)
-        self.painter.setFont(font(self._family, pixels, bold)[0])
+            width = self.width(text, size, bold)
+        # From a point: Qt takes three times as long to lay text out in a box.
+        drop = self._use(size, bold, colour).drop
+        left = box.left() + (box.width() - width) * align
+        self.painter.drawText(QPointF(left, box.center().y() + drop), text)
+
+    def _pixels(self, size: float) -> int:
+        return max(1, round(size * self.scale))
+
+    def _use(self, size: float, bold: bool, colour: Colour) -> Font:
+        chosen = font(self._family, self._pixels(size), bold)
+        self.painter.setFont(chosen.font)
         self.painter.setPen(self.colour(colour))
-        self.painter.drawText(box, _flags(align), text)
+        return chosen
 
     def table(
         self, lefts: Floats, tops: Floats, cell: QSizeF, texts: Iterable[str], size: float
     ) -> None:
         """A text in the middle of each cell, row by row."""
-        pixels = max(1, round(size * self.scale))
-        chosen, metrics = font(self._family, pixels, False)
-        self.painter.setFont(chosen)
-        self.painter.setPen(self.colour("text"))
-        baselines = (tops + (cell.height() + metrics.capHeight()) / 2).tolist()
+        pixels, drop = self._pixels(size), self._use(size, False, "text").figure_drop
+        baselines = (tops + (cell.height() / 2 + drop)).tolist()
         middles = itertools.product(baselines, (lefts + cell.width() / 2).tolist())
         for (y, x), text in zip(middles, texts, strict=True):
             if text:
@@ -212,7 +228,7 @@ class Sheet:
                 self.painter.drawText(QPointF(left, y), text)
 
     def write_upwards(
-        self, box: QRectF, text: str, colour: Colour = "muted", align: Qt.AlignmentFlag = CENTRE
+        self, box: QRectF, text: str, colour: Colour = "muted", align: float = CENTRE
     ) -> None:
         self.painter.save()
         self.painter.translate(box.bottomLeft())
@@ -230,17 +246,15 @@ class Sheet:
         self.write(box, text, colour, size=12, bold=True)
 
     def paragraph(self, box: QRectF, text: str, colour: Colour = "muted") -> None:
-        self.painter.setFont(font(self._family, round(12 * self.scale), False)[0])
-        self.painter.setPen(self.colour(colour))
-        self.painter.drawText(box.adjusted(8, 0, -8, 0), CENTRE | Qt.TextFlag.TextWordWrap, text)
+        self._use(12, False, colour)
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        self.painter.drawText(box.adjusted(8, 0, -8, 0), flags, text)
 
     def footnote(self, box: QRectF, text: str, colour: Colour = "muted") -> QRectF:
         """Write at the foot of the box, and return the room left above."""
-        chosen, metrics = font(self._family, round(11 * self.scale), False)
+        metrics = self._use(11, False, colour).metrics
         flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
         height = min(metrics.boundingRect(box, flags, text).height(), box.height() / 2)
-        self.painter.setFont(chosen)
-        self.painter.setPen(self.colour(colour))
         self.painter.drawText(box.adjusted(0, box.height() - height, 0, 0), flags, text)
         return box.adjusted(0, 0, 0, -height - 2)
 
@@ -310,11 +324,22 @@ class Sheet:
 
     def dots(self, x: Floats, y: Floats, colour: Colour, size: float = 4.0) -> None:
         known = np.isfinite(x + y)
-        if known.any():
+        if self.live and len(x) > _MOST_DRAWN_DOTS:
+            self._stamp(
+                x[known], y[known], _dot(self.colour(colour).rgba(), size * self.scale * self.ratio)
+            )
+        elif known.any():
             pen = QPen(self.pen(colour, size))
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             self.painter.setPen(pen)
             self.painter.drawPoints(_polygon(x[known], y[known]))
+
+    def _stamp(self, x: Floats, y: Floats, dot: QPixmap) -> None:
+        side, shrink = dot.width(), 1 / self.ratio
+        stamps = _primitives(QPainter.PixmapFragment, x, y, 0, 0, side, side, shrink, shrink, 0, 1)
+        self.painter.setRenderHint(_SMOOTH, False)
+        self.painter.drawPixmapFragments(*stamps.drawargs(), dot)
+        self.painter.setRenderHint(_SMOOTH)
 
     def cloud(self, x: Floats, y: Floats, colour: Colour, within: QRectF, total: int) -> None:
         """Some of `total` points: as dots, or when they are many as shades of density."""

@@ -3,11 +3,11 @@
 import functools
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from hebbench.model.analysis import Analysis
 from hebbench.model.board import Breadboard
-from hebbench_components.core import BoardError, Floats, Rows
+from hebbench_components.core import BoardError, Floats, Probe, Rows
 from hebbench_components.core.expressions import parse
 from hebbench_components.probes.base import Named, named
 from hebbench_components.sources.table import TableSource
@@ -45,7 +45,7 @@ class Subject:
 
     def __init__(self, board: Breadboard, key: str, analysis: Analysis) -> None:
         self.board, self.key, self.analysis = board, key, analysis
-        self.probe = board.probes[key]
+        self.probe = cast(Probe, board[key])
         # Views ask these at each frame, and a subject never changes.
         self.upstream = functools.cache(self._upstream)
         self.synapses = functools.cache(self._synapses)

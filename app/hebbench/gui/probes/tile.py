@@ -106,6 +106,7 @@ class Tile(QWidget):
         super().__init__(parent)
         self.session, self.key, self.kind = session, key, type(session.board[key])
         self.enlarged = self.in_window = False
+        self._in_sight = True
         self.display = Screen(session, key, self)
         self.view = self.display.view
         self.setStyleSheet(_BUTTONS)
@@ -147,28 +148,29 @@ class Tile(QWidget):
         self._refresh()
 
     def _follow_heading(self) -> None:
-        """The card is painted again only if its title, colour or selection has changed."""
-        session = self.session
-        if self.key not in session.board.probes:
-            return
-        shown = ", ".join(signal.name for signal in self.view.subject.signals)
-        place, chosen = list(session.board.probes).index(self.key), self.key in session.selection
-        if (
-            heading := (self.title, self.view.subject.subtitle, shown, place, chosen)
-        ) != self._heading:
+        """The card is painted again only if its title or selection has changed."""
+        subject, chosen = self.view.subject, self.key in self.session.selection
+        shown = ", ".join(signal.name for signal in subject.signals)
+        if (heading := (self.title, subject.subtitle, shown, chosen)) != self._heading:
             self._heading = heading
             self.display.setAccessibleName(f"{self.title}: {shown}")
             if self.in_window:
                 self.window().setWindowTitle(self.title)
             self.update()
 
+    def set_in_sight(self, in_sight: bool) -> None:
+        """Scrolled out of the pane, it rests as if hidden."""
+        if in_sight != self._in_sight:
+            self._in_sight = in_sight
+            self._refresh() if in_sight else self.view.rest()
+
     def _refresh(self) -> None:
-        if self.isVisible():
+        if self._in_sight and self.isVisible():
             self.view.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.dress()
-        self.view.refresh()
+        self._refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.view.rest()

@@ -200,9 +200,11 @@ class View(QObject, Generic[P]):
             e: (1, 1, *value.shape)[-2:] for e, value in zip(expressions, values, strict=True)
         }
         if not shapes.items() <= self._shapes.items():
+            wish = self.wish
             self._shapes.update(shapes)
             self.reshape()
-            self.reshaped.emit()
+            if self.wish != wish:
+                self.reshaped.emit()
         return values
 
     def levels(self, texts: Iterable[str]) -> list[Level]:
@@ -263,7 +265,7 @@ class View(QObject, Generic[P]):
 
     def refresh(self) -> None:
         session, moment = self.session, self.session.frame.moment
-        if type(session.board.probes.get(self.key)) is not type(self.probe):
+        if type(session.board.components.get(self.key)) is not type(self.probe):
             return  # its probe has gone, and it is about to
         analysis = moment.program.analysis if moment else session.board.analysis()
         if self.subject.board is not session.board or self.subject.analysis is not analysis:
@@ -271,6 +273,7 @@ class View(QObject, Generic[P]):
         self.frame, self.painting = session.frame, self.easel.painting
         earlier, self._asked = self._asked, set()
         note, self.note, self.complete = self.note, "", True
+        is_news = True
         try:
             self._require_run()
             with np.errstate(all="ignore"):
@@ -278,11 +281,12 @@ class View(QObject, Generic[P]):
             self.message = ""
         except Waiting:
             self._asked |= earlier
-            self.note, self.complete = note, False
+            self.note, self.complete, is_news = note, False, False
         except BoardError as error:
             self.message, self.note = str(error), ""
         session.watch(self._watcher, self._asked)
-        self.changed.emit()
+        if is_news:
+            self.changed.emit()
 
     def _require_run(self) -> None:
         board, moment = self.session.board, self.session.frame.moment
