@@ -40,6 +40,17 @@ def test_a_wide_signal_is_read_at_its_points_alone_until_it_overflows(step_size)
     assert ensemble.diverged[0] == (step_size == 3) == np.isnan(expected[-1])
 
 
+@pytest.mark.parametrize("span", [2, 700, 10**6])
+def test_a_smoothed_curve_is_the_mean_of_the_latest_samples(span):
+    board = oja_board("Cloud")
+    texts = ["oja.weights", "output**2 * 0.99**sample"]
+    ensemble = Ensemble(board, texts, 1, 10_001, smoothing={1: span}).run()
+    weights, powers = (hebbench.Simulation(board).trace(text, 0, 10_002) for text in texts)
+    means = [powers[max(0, n + 1 - span) : n + 1].mean() for n in ensemble.times]
+    np.testing.assert_allclose(ensemble.curves[1][0, :, 0], means, rtol=1e-10)
+    np.testing.assert_array_equal(ensemble.curves[0][0], weights[ensemble.times, 0])
+
+
 def test_the_band_is_numpys_percentiles_of_the_members_still_finite():
     ensemble = Ensemble(oja_board("Cloud", step_size=0.33), ["oja.weights"], 60, 1000).run()
     assert 0 < ensemble.diverged.sum() < 60

@@ -87,3 +87,10 @@ def test_all_find_the_subspace_and_two_its_axes():
 def test_a_new_sweep_varies_the_step_size_and_takes_the_lessons_measure(lesson, measure):
     sweep = suggested(hebbench.example(lesson), "sweep")
     assert (list(sweep.vary), sweep.measure) == (["oja.step_size"], measure)
+
+
+def test_an_ensemble_smooths_what_its_scope_does():
+    board = hebbench.example("6.7")
+    ensemble = msgspec.structs.replace(suggested(board, "ensemble"), seeds=1)
+    shares = [band.median[-1] for band in CurveStudy(board, ensemble).run().bands.values()]
+    assert len(shares) == 2 and all(0.75 < share < 0.97 for share in shares)

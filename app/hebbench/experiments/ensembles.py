@@ -2,11 +2,12 @@
 
 import contextlib
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hebbench.engine.reseeding import Spectra
 from hebbench.engine.simulation import Constants
@@ -48,6 +49,7 @@ class Ensemble:
     """One board from many seeds. `curves[k]` is expression k, as members x times x channels.
 
     It is NaN for a member that is not `finished`, and from where a member has `diverged`.
+    `smoothing` gives, by k, over how many of the latest samples to average.
     """
 
     def __init__(
@@ -58,6 +60,8 @@ class Ensemble:
         samples: int,
         settings: Changes | None = None,
         constants: Constants | None = None,
+        *,
+        smoothing: Mapping[int, int] | None = None,
         spectra: Spectra | None = None,
     ) -> None:
         self._constants = dict(constants or {})
@@ -76,7 +80,9 @@ class Ensemble:
         self.curves = [np.full((seeds, len(self.times), width), np.nan) for width in widths]
         self.finished = np.zeros(seeds, dtype=bool)
         self.diverged = np.zeros(seeds, dtype=bool)
-        self._recorder = _Recorder(self.expressions, self._constants, stride, samples, widths)
+        self._recorder = _Recorder(
+            self.expressions, self._constants, stride, self.times, widths, dict(smoothing or {})
+        )
 
     def _shapes(self, trial: Trial) -> list[tuple[int, ...]]:
         return [np.shape(trial.value(text, self._constants)) for text in self.expressions]
@@ -93,7 +99,7 @@ class Ensemble:
             for runs, results in batches:
                 for index, (recorded, diverged) in zip(runs, results, strict=True):
                     for curves, curve in zip(self.curves, recorded, strict=True):
-                        curves[index, : len(curve)] = curve
+                        curves[index] = curve
                     self.diverged[index], self.finished[index] = diverged, True
                 yield len(runs)
 
@@ -111,27 +117,54 @@ class _Recorder:
     expressions: list[str]
     constants: Constants
     stride: int
-    samples: int
+    times: NDArray[np.int64]
     widths: list[int]
+    smoothing: dict[int, int]
 
     def __call__(self, trial: Trial) -> tuple[list[Floats], bool]:
-        parts: list[list[Floats]] = [[] for _ in self.expressions]
+        curves = [np.full((len(self.times), width), np.nan) for width in self.widths]
+        plain = [k for k in range(len(curves)) if k not in self.smoothing]
+        diverged = False
+        for read, places in ((self._pick, plain), (self._average, [*self.smoothing])):
+            try:
+                if places:
+                    read(trial, {k: curves[k] for k in places})
+            except Diverged:
+                diverged = True
+        return curves, diverged
 
-        def keep(values: list[Floats]) -> None:
-            for part, value, width in zip(parts, values, self.widths, strict=False):
-                flat = value.reshape(len(value), math.prod(value.shape[1:]))
-                part.append(flat[:, :width].copy())
+    def _pick(self, trial: Trial, curves: dict[int, Floats]) -> None:
+        texts, last, filled = [self.expressions[k] for k in curves], int(self.times[-1]), 0
+        for values in trial.scan_every(texts, self.stride, last + 1, self.constants):
+            trial.check()
+            for curve, value in zip(curves.values(), values, strict=False):
+                curve[filled : filled + len(value)] = _channels(value, curve)
+            filled += len(values[0]) if values else 0
+        if last % self.stride:
+            (block,) = trial.scan(texts, last, last + 1, self.constants)
+            for curve, value in zip(curves.values(), block.values, strict=True):
+                curve[-1:] = _channels(value, curve)
 
-        texts, stop, diverged = self.expressions, self.samples + 1, False
-        try:
-            for values in trial.scan_every(texts, self.stride, stop, self.constants):
-                trial.check()
-                keep(values)
-            if self.samples % self.stride:
-                keep(next(trial.scan(texts, self.samples, stop, self.constants)).values)
-        except Diverged:
-            diverged = True
-        return [np.concatenate(part) for part in parts], diverged
+    def _average(self, trial: Trial, curves: dict[int, Floats]) -> None:
+        """Not by a running sum, which would drown the small end of a learning curve."""
+        texts, stops = [self.expressions[k] for k in curves], self.times + 1
+        sums = {k: np.zeros_like(curve) for k, curve in curves.items()}
+        for block in trial.scan(texts, 0, int(stops[-1]), self.constants):
+            trial.check()
+            for (k, curve), value in zip(curves.items(), block.values, strict=True):
+                starts = np.maximum(stops - self.smoothing[k], 0)
+                inside = np.flatnonzero((starts < block.stop) & (stops > block.first))
+                edges = np.c_[starts, stops][inside].clip(block.first, block.stop) - block.first
+                padded = np.vstack([_channels(value, curve), curve[:1]])  # for the last edge
+                with np.errstate(all="ignore"):
+                    sums[k][inside] += np.add.reduceat(padded, edges.ravel())[::2]
+                whole = stops <= block.stop
+                curve[whole] = (sums[k] / (stops - starts)[:, None])[whole]
+
+
+def _channels(values: Floats, curve: Floats) -> Floats:
+    """A row for each sample, with as many entries as the curve keeps."""
+    return values.reshape(len(values), math.prod(values.shape[1:]))[:, : curve.shape[1]]
 
 
 def race(board: Breadboard, experiment: Experiment) -> list[Ensemble]:

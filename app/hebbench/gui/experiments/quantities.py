@@ -27,6 +27,7 @@ class Quantity(NamedTuple):
     log: bool = False
     names: Sequence[str] = ()
     levels: Sequence[Level] = ()
+    smoothing: int = 0
 
 
 def quantities_of(board: Breadboard, experiment: Experiment) -> list[Quantity]:
@@ -66,4 +67,4 @@ def _of_scope(board: Breadboard, key: str, scope: Scope) -> Quantity:
         simulation.value(part.expression)
     levels = [(name, simulation.value(text)) for name, text in map(named, scope.levels)]
     own = [Level(value, name) for name, value in levels if isinstance(value, float)]
-    return quantity._replace(levels=[*quantity.levels, *own])
+    return quantity._replace(levels=[*quantity.levels, *own], smoothing=scope.smoothing)

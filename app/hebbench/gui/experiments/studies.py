@@ -148,8 +148,16 @@ class CurveStudy(Study):
         texts = [f"abs({text})" if q.log else text for q in quantities for _, text in q.parts]
         texts += [self.plane.expression] if self.plane else []
         constants = {_BASIS: self.plane.basis} if self.plane else {}
+        spans = enumerate(q.smoothing for q in quantities for _ in q.parts)
+        smoothing = {place: span for place, span in spans if span > 1}
         ensemble = Ensemble(
-            self.board, texts, experiment.seeds, experiment.samples, experiment.set, constants
+            self.board,
+            texts,
+            experiment.seeds,
+            experiment.samples,
+            experiment.set,
+            constants,
+            smoothing=smoothing,
         )
         places = itertools.count()
         for quantity in quantities:
@@ -218,5 +226,6 @@ class CurveStudy(Study):
 
 def _series(name: str, ensemble: Ensemble, expression: int) -> list[Series]:
     count = ensemble.curves[expression].shape[-1]
-    names = [name] if count == 1 else [f"{name} {k + 1}" for k in range(count)]
+    joint = ", entry " if name[-1:].isdigit() else " "
+    names = [name] if count == 1 else [f"{name}{joint}{k + 1}" for k in range(count)]
     return [Series(each, ensemble, expression, k) for k, each in enumerate(names)]

@@ -16,6 +16,8 @@ from .view import Spot, StudyView, clipped, nearest, shortened, spelt
 
 _MOST_DOTS = 4000
 _MOST_STRETCH = 1.0  # how far beyond the bands the scale reaches for a run, in their heights
+_MOST_BAND = 1e3  # times the largest median, on a linear scale
+_MOST_MEDIAN_DOTS = 1000  # more would only thicken their line
 _REACH = 30  # pixels from the pointer to a run
 
 
@@ -124,7 +126,8 @@ class SweepCurves(GridView):
                 median = y.at(band.median[:, row])
                 if across.numeric:
                     sheet.curve(places, median, row)
-                sheet.dots(places, median, row, 5 if across.numeric else 9)
+                if len(places) <= _MOST_MEDIAN_DOTS or not across.numeric:
+                    sheet.dots(places, median, row, 5 if across.numeric else 9)
                 share = study.diverged[:, row].mean(axis=1)
                 top = np.where(share > 0, _cross_height(sheet.scale, area, row), np.nan)
                 draw_crosses(sheet, places, top, (2 + 2.5 * share) * sheet.scale)
@@ -193,14 +196,18 @@ class SweepCurves(GridView):
 
 
 def _fitting_range(study: GridStudy) -> tuple[float, float] | None:
-    """The bands, and every run that is not so far out that it would flatten them."""
-    if not (ends := extent([study.band.low, study.band.high], study.log)):
+    """The bands and the runs, but for any that is so far out that it would flatten the rest."""
+    low, median, high = study.band
+    edges, usual = np.array([low, high]), extent([np.abs(median)])
+    if usual and usual[1] and not study.log:
+        edges = edges[np.abs(edges) / _MOST_BAND <= usual[1]]
+    if not (ends := extent([median, edges], study.log)):
         return None
     with np.errstate(all="ignore"):
         placed = np.log if study.log else np.asarray
-        (low, high), runs = placed(ends), placed(study.figures)
-        slack = _MOST_STRETCH * (high - low)
-        near = study.figures[(runs >= low - slack) & (runs <= high + slack)]
+        (least, most), runs = placed(ends), placed(study.figures)
+        slack = _MOST_STRETCH * (most - least)
+        near = study.figures[(runs >= least - slack) & (runs <= most + slack)]
     return extent([np.array(ends), near], study.log)
 
 
