@@ -38,6 +38,23 @@ def plain_row(name, action):
     print(f"| {name} | {time.perf_counter() - began:.2f} | |")
 
 
+def command(words, folder):
+    arguments = [sys.executable, "-m", "hebbench", *words.split()]
+    subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+
+
+def commands(folder):
+    for words in (
+        "--help",
+        "examples",
+        "check 6.5",
+        *(f"run 6.5 --samples {samples}" for samples in (3000, 30_000)),
+        *(f"render 6.5 --samples {samples} -o window.png" for samples in (3000, 30_000)),
+        *(f"sweep 6.5 --samples 3000 --seeds {seeds}" for seeds in (100, 1000)),
+    ):
+        plain_row(f"`hebbench {words}`", lambda words=words: command(words, folder))
+
+
 def table(window, folder, rows):
     path = folder / f"{rows}.csv"
     values = np.random.default_rng(0).normal(size=(rows, 64)) * np.geomspace(3, 0.3, 64)
@@ -54,10 +71,7 @@ def board(window, folder, rows):
     made.feed("data", np.random.default_rng(0).normal(size=(rows, 2)))
     plain_row(f"{2 * rows:,} embedded numbers: `save`", lambda: made.save(path))
     plain_row("... `load`", lambda: hebbench.load(path))
-    command = [sys.executable, "-m", "hebbench", "run", path, "--samples", "3000"]
-    plain_row(
-        "... `hebbench run`", lambda: subprocess.run(command, check=True, capture_output=True)
-    )
+    plain_row("... `hebbench run`", lambda: command(f"run {path.name} --samples 3000", folder))
     window.session.undo_stack.setClean()
     row("... Open", window, lambda: window.documents.open(path))
     row("... Save", window, window.documents.save)
@@ -81,6 +95,7 @@ def measure(window, folder):
         for job, usual in ((table, 10_000), (board, 50_000), (exports, 3000)):
             for size in (usual, 10 * usual):
                 job(window, folder, size)
+        commands(folder)
     finally:
         window.close_without_asking()
 

@@ -79,7 +79,7 @@ def use(window):
     session.set("oja.step_size", 0.02)
     window.documents.save_to(Path("mine.breadboard"))
     session.settle(timeout=120)
-    print("sample", session.frame.moment.sample, "unsaved", session.undo_stack.count())
+    print("sample", session.frame.moment.sample, "saved", session.undo_stack.isClean())
     print(window.banners.shown["save"].words.text())
     window.close_without_asking()
 
@@ -150,7 +150,7 @@ def test_a_read_only_install_and_home_still_start_and_run(tmp_path, make_read_on
     make_read_only(tmp_path, *(contents := sorted(tmp_path.rglob("*"))))
     folders = {"HEBBENCH_HOME": str(tmp_path / "home"), "HEBBENCH_CACHE": str(tmp_path / "cache")}
     printed = output_of(WINDOW, cwd=tmp_path, env=os.environ | folders)
-    assert "sample 100" in printed and "sample 25 unsaved 1" in printed
+    assert "sample 100" in printed and "sample 25 saved False" in printed
     assert "folder is read-only. Your work is still here." in printed
     assert sorted(tmp_path.rglob("*")) == contents
 

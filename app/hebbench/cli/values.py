@@ -36,7 +36,7 @@ def variations(board: Breadboard, assignments: Sequence[str]) -> dict[str, list[
     vary = {}
     for assignment in assignments:
         with _blaming(board, "--vary"):
-            target, _, text = assignment.partition("=")
+            target, _, text = map(str.strip, assignment.partition("="))
             parameter: Parameter[Any] = Text("", "")
             if not target.endswith(f".{TYPE}"):
                 target, parameter, text = _split(board, assignment, "oja.step_size=0.01,0.1")

@@ -1,6 +1,7 @@
 """What follows from a board's wiring: the order, the sizes, the errors' path, the problems."""
 
 import copy
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -109,13 +110,17 @@ class Analysis:
 
     def upstream(self, keys: Iterable[str]) -> list[str]:
         """These components and all that feeds them, in running order."""
-        keys = list(keys)
-        graph: nx.DiGraph[str] = nx.DiGraph((wire.source, wire.target) for wire in self.network)
-        graph.add_nodes_from(self.order)
+        keys, graph = list(keys), self._graph
         if gone := [key for key in keys if key not in graph]:
             raise BoardError(f"{gone[0]} is not part of this run.")
         found = {other for key in keys for other in (key, *nx.ancestors(graph, key))}
         return [key for key in self.order if key in found]
+
+    @functools.cached_property
+    def _graph(self) -> "nx.DiGraph[str]":
+        graph: nx.DiGraph[str] = nx.DiGraph((wire.source, wire.target) for wire in self.network)
+        graph.add_nodes_from(self.order)
+        return graph
 
     def _refuse(self, key: str, text: str, wire: Wire | None) -> None:
         self.problems.append(Problem(key, text, wire, of_wiring=True))
