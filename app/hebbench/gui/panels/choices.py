@@ -93,11 +93,11 @@ class Outcome:
 
 def examine(table: Table, choices: Choices) -> Outcome:
     if not choices.inputs:
-        has_numbers = any(table.numeric)
+        has_numbers = any(table.numeric) or table.logical
         return Outcome("Tick a column as input." if has_numbers else "It has no column of numbers.")
     inputs, labels = _names(table, choices.inputs), _names(table, choices.labels)
     outcome = Outcome()
-    bad = table.bad_mask([c for c in choices.inputs + choices.labels if table.numeric[c]])
+    bad = table.bad_mask([*choices.inputs, *(c for c in choices.labels if table.numeric[c])])
     if bad.any():
         row, column = divmod(int(bad.argmax()), bad.shape[1])
         others = int(bad.any(axis=1).sum()) - 1

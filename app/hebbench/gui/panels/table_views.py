@@ -83,8 +83,8 @@ class _Columns(_OfTable):
         return ("Column", "Input", "Label")[section] if is_title else None
 
     def can_tick(self, index: Index) -> bool:
-        is_numeric = bool(self.table and index.isValid() and self.table.numeric[index.row()])
-        return index.column() == LABEL or (index.column() == INPUT and is_numeric)
+        plays = bool(self.table and index.isValid() and self.table.can_be_input(index.row()))
+        return index.column() == LABEL or (index.column() == INPUT and plays)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         assert self.table
