@@ -16,6 +16,7 @@ from hebbench.gui import theme
 from hebbench.gui.probes import saving
 from hebbench.gui.probes.axes import Scale
 from hebbench.gui.probes.ground import Ground
+from hebbench.gui.probes.plotting import Chart, Line
 from hebbench.gui.probes.sheet import Sheet
 from probing import choose, coloured, drawn, pixels, probed, shown
 
@@ -251,6 +252,20 @@ def test_stamped_dots_fall_where_drawn_ones_do(qapp, ratio):
     for places in np.indices(inks[0].shape):
         stamped, drawn_one = (np.average(places, weights=ink) for ink in inks)
         assert stamped == pytest.approx(drawn_one, abs=0.3)
+
+
+@pytest.mark.parametrize("count", [1, 9])
+def test_bands_cover_their_own_ranges_however_many_there_are(qapp, count):
+    x = np.arange(1000.0)
+    line = Line(x, 0 * x, "#000000", low=0 * x, high=x / 1000)
+    image = QImage(400, 300, QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        chart = Chart([line] * count, samples=(0, 1000))
+        axes = chart.draw(Sheet(painter, theme.LIGHT), QRectF(image.rect()))
+    for sample, value, layers in [(730, 0.67, count), (730, 0.77, 0), (270, 0.33, 0)]:
+        grey = pixels(image)[int(axes.y.at(value)), int(axes.x.at(sample)), 0]
+        assert grey == pytest.approx(255 * 0.6**layers, abs=3)
 
 
 def test_hidden_tiles_watch_nothing_but_still_give_figures(qtbot, session):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
 from hebbench_components.core import Floats
@@ -18,6 +18,7 @@ from .axes import Axes, Key, Scale, extent, largest
 from .sheet import LEFT, Colour, Sheet
 
 _SHORT_NAME = 4
+_MOST_THICK_LINES = 16
 _RUNAWAY = 200
 _LEVEL_COLOURS = ("muted", "bad", "good", "warning")
 
@@ -109,11 +110,12 @@ class Chart:
         samples = {id(line.x): line.x for line in self.lines}
         columns = {key: _Columns(axes.x.at(x), area.width()) for key, x in samples.items()}
         thinned = [columns[id(line.x)].thinned(line, most) for line in self.lines]
-        for line in thinned:
-            _draw_band(sheet, axes, line)
+        _draw_bands(sheet, area, [band for line in thinned if (band := _band(sheet, axes, line))])
         for line in sorted(thinned, key=lambda line: (not line.faint, line.dashed)):
             y, colour = axes.y.at(line.y), _ink(sheet, line)
-            width = 1.0 if len(thinned) > 16 else 1.5 if line.dashed or line.faint else 2.0
+            width = 1.5 if line.dashed or line.faint else 2.0
+            if len(thinned) > _MOST_THICK_LINES:
+                width = 1 / sheet.ratio if sheet.live else 1.0
             sheet.curve(line.x, y, colour, width, line.dashed)
             if line.dots:
                 sheet.dots(line.x, y, colour, 5)
@@ -186,18 +188,46 @@ class _Columns:
         return line._replace(x=middles, y=mean, low=low, high=high)
 
 
-def _draw_band(sheet: Sheet, axes: Axes, line: Line) -> None:
+class _Band(NamedTuple):
+    """As a column of pixels at each place."""
+
+    left: Floats
+    top: Floats
+    height: Floats
+    colour: QColor
+
+
+def _band(sheet: Sheet, axes: Axes, line: Line) -> _Band | None:
     if line.low is None or line.high is None or line.dashed or not len(line.x):
-        return
+        return None
     area, x = axes.area, line.x
     top, bottom = axes.y.at(line.high), axes.y.at(line.low)
     if np.isfinite(x[-1] - x[0]) and x[-1] - x[0] > len(x):
         columns = np.arange(max(np.floor(x[0]), area.left()), min(x[-1], area.right())) + 0.5
         x, top, bottom = columns, np.interp(columns, x, top), np.interp(columns, x, bottom)
-    top, bottom = np.maximum(top, area.top()), np.minimum(bottom, area.bottom())
-    tall = (bottom - top > 1) & np.isfinite(x)
+    top = np.maximum(top, area.top())
+    height = np.minimum(bottom, area.bottom()) - top
+    tall = (height > 1) & np.isfinite(x)
     colour = sheet.colour(line.colour, 0.14 if line.faint else 0.4)
-    sheet.boxes(np.floor(x[tall]), top[tall], 1, (bottom - top)[tall], colour)
+    return _Band(np.floor(x[tall]), top[tall], height[tall], colour) if tall.any() else None
+
+
+def _draw_bands(sheet: Sheet, area: QRectF, bands: Sequence[_Band]) -> None:
+    covered = sum(band.height.sum() for band in bands) / (area.width() * area.height())
+    if covered < 1 or not sheet.raster:
+        for band in bands:
+            sheet.boxes(band.left, band.top, 1, band.height, band.colour)
+        return
+    # Qt fills rows of pixels many times faster than columns, so these are drawn on their side.
+    image = QImage(area.size().toSize().transposed(), QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        side = Sheet(painter, sheet.theme)
+        for band in bands:
+            side.boxes(band.top - area.top(), band.left - area.left(), band.height, 1, band.colour)
+    sheet.painter.drawImage(
+        area, image.transformed(QTransform().rotate(90)).flipped(Qt.Orientation.Horizontal)
+    )
 
 
 class Plot(QWidget):

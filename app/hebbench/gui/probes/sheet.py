@@ -282,7 +282,7 @@ class Sheet:
             return
         painter, polygon = self.painter, _polygon(x, y)
         if np.abs(y[1:] - y[:-1]).sum() > _MOST_THICK_PIXELS:
-            width = 1 / self.scale
+            width = min(width, 1 / self.scale)
         if not self.raster:
             painter.setPen(self.pen(colour, width, dashed))
             painter.drawPolyline(polygon)
@@ -338,7 +338,7 @@ class Sheet:
         side, shrink = dot.width(), 1 / self.ratio
         stamps = _primitives(QPainter.PixmapFragment, x, y, 0, 0, side, side, shrink, shrink, 0, 1)
         self.painter.setRenderHint(_SMOOTH, False)
-        self.painter.drawPixmapFragments(*stamps.drawargs(), dot)
+        self.painter.drawPixmapFragments(*stamps.drawargs(), dot)  # type: ignore[call-arg]
         self.painter.setRenderHint(_SMOOTH)
 
     def cloud(self, x: Floats, y: Floats, colour: Colour, within: QRectF, total: int) -> None:
