@@ -166,6 +166,18 @@ def test_choosing_columns_and_embedding(window, session, tmp_path):
     assert board.wires == network().wires and not board["data"].targets.size
 
 
+def test_true_and_false_can_be_ticked_as_an_input(window, session, tmp_path):
+    (path := tmp_path / "mine.csv").write_text("height,smoker\n1.5,TRUE\n1.75,FALSE\n")
+    session.open(network())
+    importing.import_file(session, window, path, key="data")
+    preview = dialog(window, session)
+    tick(preview, session, 1, INPUT)
+    assert preview.cells.model().index(0, 1).data() == "TRUE"
+    press(preview.add, session)
+    rows = session.board.file_rows(session.board["data"])
+    assert rows.inputs.tolist() == [[1.5, 1], [1.75, 0]] and rows.desired is None
+
+
 def test_a_file_that_cannot_be_read_changes_nothing(window, session, tmp_path):
     (path := tmp_path / "broken.xlsx").write_text("not a workbook")
     importing.import_file(session, window, path)

@@ -54,14 +54,14 @@ class _Cells(_OfTable):
         assert table
         if role == Role.DisplayRole:
             value = table.values[row, column]
-            if np.isnan(value):
+            if np.isnan(value) or column in table.logical:
                 return table.cell(row, column)[:200]
             return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
         if role == Role.TextAlignmentRole and table.numeric[column]:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if column not in self.inputs and column not in self.labels:
             return QColor(theme.current().muted) if role == Role.ForegroundRole else None
-        if table.numeric[column] and np.isnan(table.values[row, column]):
+        if (table.numeric[column] or column in self.inputs) and np.isnan(table.values[row, column]):
             tint = QColor(theme.current().bad)
             tint.setAlpha(70)
             if role == Role.ToolTipRole:
