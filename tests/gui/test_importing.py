@@ -232,6 +232,13 @@ def test_a_picture_is_cut_into_patches(window, session, tmp_path):
     assert session.board["pictures"].type_name == "ImageViewer"
 
 
+def test_drawing_keeps_classes_that_are_one_column_of_signs(window, session):
+    data = {"patterns": [[0, 1], [1, 0], [1, 1]], "targets": [[1], [-1], [1]]}
+    session.open(network("OjaSynapse", 1, "Patterns", data))
+    importing.draw_points(session, window, "data")
+    assert dialog(window, session, DrawingDialog).pad.classes.tolist() == [1, 0, 1]
+
+
 def test_drawing_points(window, session):
     importing.draw_points(session, window)
     drawing = dialog(window, session, DrawingDialog)

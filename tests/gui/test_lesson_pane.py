@@ -114,6 +114,15 @@ def test_checking_all_agrees_with_the_command_line(pane, session):
     assert session.frame.sample == 0
 
 
+def test_a_check_that_would_never_end_gives_way_to_an_edit(pane, session):
+    session.open(lesson(LESSON.replace("at = 1000", "at = 1_000_000_000_000_000")))
+    session.settle()
+    click(pane.claims.check_all)
+    with session.edit("Mend the claim") as board:
+        board.claims = lesson().claims
+    assert states_at(1000, pane, session)[0] == "holds"
+
+
 def test_going_to_a_claims_moment(pane, session):
     click(pane.claims.rows[1].go)
     session.settle()
@@ -180,6 +189,24 @@ def test_a_board_with_nothing_of_a_shipped_lesson_but_its_id(qtbot, session):
     pane = shown(qtbot, LessonPane(session))
     session.open(lesson('[lesson]\nid = "6.5"'))
     assert "no lesson" in words(pane)
+
+
+def test_a_long_lesson_is_filled_in_to_its_end(pane, session, qtbot):
+    more = """
+[[lesson.steps]]
+text = "Again."
+controls = ["synapse.step_size"]
+
+[[claims]]
+text = "It is under {0}."
+test = "norm(synapse.weights) < {0}"
+at = 10
+"""
+    session.open(lesson(LESSON + "".join(map(more.format, range(2, 27)))))
+    qtbot.waitUntil(lambda: len(pane.fields) == len(pane.claims.rows) == 27)
+    assert states_at(10, pane, session) == ["waiting"] * 2 + ["holds"] * 25
+    assert pane.claims.tally.text() == "25 of 27 met"
+    assert pane.fields[-1].isVisible() and pane.claims.rows[-1].isVisible()
 
 
 def replace_in(source, old, new):

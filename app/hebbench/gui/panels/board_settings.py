@@ -1,5 +1,6 @@
 """What the inspector shows while no block is selected: the board's own settings."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -15,7 +16,19 @@ from hebbench_components.core.limits import MAX_SAMPLES
 from ..session import Session
 from .editors import LineEditor, NumberEditor, TextsEditor
 from .fields import Field, editor_for
-from .layouts import Flow, IconButton, Words, button, card, column, discard, heading, hint, row
+from .layouts import (
+    Filler,
+    Flow,
+    IconButton,
+    Words,
+    button,
+    card,
+    column,
+    discard,
+    heading,
+    hint,
+    row,
+)
 
 _PACE = Number(0.0, "Samples a second from here on. 0 keeps the pace.", slider=(0, 1000), least=0)
 _SETTINGS: dict[str, tuple[str, Parameter[Any]]] = {
@@ -54,7 +67,7 @@ class BoardSettings(QWidget):
         self._session = session
         self.fields = {name: self._field(name) for name in _SETTINGS}
         self.phases: list[_PhaseCard] = []
-        self._phase_box = column()
+        self._phase_box, self._filler = column(), Filler(self, at_once=3)
         self._advice = hint()
         about = "Changes that every run makes at a sample: train, then freeze and test."
         self.setLayout(
@@ -93,12 +106,15 @@ class BoardSettings(QWidget):
         )
         while len(self.phases) > len(board.phases):
             discard(self.phases.pop())
-        while len(self.phases) < len(board.phases):
-            self.phases.append(_PhaseCard(self._session, len(self.phases)))
-            self._phase_box.addWidget(self.phases[-1])
+        self._filler.fill(self._phase_box, self._new_cards())
         for fields in (self.fields, *(phase.fields for phase in self.phases)):
             for field in fields.values():
                 field.refresh()
+
+    def _new_cards(self) -> Iterator["_PhaseCard"]:
+        while len(self.phases) < len(self._session.board.phases):
+            self.phases.append(_PhaseCard(self._session, len(self.phases)))
+            yield self.phases[-1]
 
 
 class _PhaseCard(QWidget):

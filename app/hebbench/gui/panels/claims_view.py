@@ -1,9 +1,12 @@
 """A lesson's claims, ticked as the run meets them."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
+from hebbench.experiments.claims import Verdict
 from hebbench.model.board import Breadboard
 from hebbench.model.sections import Claim
 from hebbench_components.core import BoardError
@@ -12,8 +15,18 @@ from .. import theme
 from ..equations import RichText
 from ..session import Session
 from ..text import label, tooltip
-from .judging import Verdicts
-from .layouts import Flow, Fold, IconButton, Scroller, Words, button, column, hint, row
+from .judging import Cue, Verdicts
+from .layouts import Filler, Flow, Fold, IconButton, Scroller, Words, button, column, hint, row
+
+_MARKS = {  # an icon and its colour
+    "holds": ("circle-check", "good"),
+    "fails": ("circle-x", "bad"),
+    "waiting": ("circle-dashed", "muted"),
+}
+
+
+def _state_of(verdict: Verdict | None) -> str:
+    return "waiting" if verdict is None else "holds" if verdict.passed else "fails"
 
 
 def variant_title(board: Breadboard, name: str) -> str:
@@ -26,6 +39,7 @@ class ClaimRow(QWidget):
         super().__init__()
         self._session, self._verdicts, self.claim = session, verdicts, claim
         self.state = ""
+        self._shown: object = None
         self._mark = QLabel()
         self.figure = Words(role="heading")
         self.note = hint()
@@ -36,6 +50,8 @@ class ClaimRow(QWidget):
         for widget in (self._mark, self.go):
             line.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self.setLayout(line)
+        self.setToolTip(tooltip(claim.test))
+        self.refresh()
 
     def _go(self) -> None:
         session, cue = self._session, self._verdicts.cue(self.claim)
@@ -50,32 +66,31 @@ class ClaimRow(QWidget):
             session.seek(cue.sample)
 
     def refresh(self) -> None:
-        board, colours, claim = self._session.board, theme.current(), self.claim
-        verdict, cue = self._verdicts.verdict(claim), self._verdicts.cue(claim)
+        verdict, cue = self._verdicts.verdict(self.claim), self._verdicts.cue(self.claim)
+        self.state = _state_of(verdict)
         if verdict:
-            self.state, icon, role = (
-                ("holds", "circle-check", "good")
-                if verdict.passed
-                else ("fails", "circle-x", "bad")
-            )
-            own = "With your changes." if claim in self._verdicts.tampered else ""
             measured = "" if verdict.figure is None else f" Measured: {verdict.figure_text}"
-            self.figure.say(f"{self.state.capitalize()}.{measured}", role)
-            self.note.say(f"{verdict.note} {own}".strip())
+            own = "With your changes." if self.claim in self._verdicts.tampered else ""
+            figure, note = f"{self.state.capitalize()}.{measured}", f"{verdict.note} {own}".strip()
         else:
-            self.state, icon, role = "waiting", "circle-dashed", "muted"
-            self.figure.say("")
-            if self._verdicts.is_being_judged(claim) or not cue:
-                self.note.say("Checking…" if self._session.frame.moment else "Once the board runs")
-            elif cue.variant == board.trying.variant:
-                self.note.say(f"At sample {cue.sample:,}")
-            else:
-                self.note.say(f"{variant_title(board, cue.variant)}, at sample {cue.sample:,}")
-        side = round(17 * colours.scale)
+            figure, note = "", self._awaited(cue)
+        colours = theme.current()
+        if (shown := (figure, note, cue, colours)) == self._shown:
+            return
+        self._shown, (icon, role), side = shown, _MARKS[self.state], round(17 * colours.scale)
+        self.figure.say(figure, role)
+        self.note.say(note)
         self._mark.setPixmap(theme.icon(icon, getattr(colours, role)).pixmap(side, side))
         self._mark.setAccessibleName(self.state)
         self.go.setVisible(cue is not None)
-        self.setToolTip(tooltip(claim.test))
+
+    def _awaited(self, cue: Cue | None) -> str:
+        board = self._session.board
+        if self._verdicts.is_being_judged(self.claim) or not cue:
+            return "Checking…" if self._session.frame.moment else "Once the board runs"
+        if cue.variant == board.trying.variant:
+            return f"At sample {cue.sample:,}"
+        return f"{variant_title(board, cue.variant)}, at sample {cue.sample:,}"
 
 
 class _Fitted(Scroller):
@@ -103,7 +118,7 @@ class ClaimsView(QFrame):
         self.verdicts = Verdicts.of(session)
         self.rows: list[ClaimRow] = []
         self._built: object = None
-        self._list = _Fitted()
+        self._list, self._filler = _Fitted(), Filler(self, at_once=10)
         self._fold = Fold("Claims", self._list, unfolded=not folded)
         self.tally = label(role="muted")
         self.check_all = IconButton("check", "Check every claim now", self.verdicts.judge_all)
@@ -145,30 +160,35 @@ class ClaimsView(QFrame):
         if not self.isVisible():
             return
         claims = self._session.board.claims
+        if self.revealed:
+            self.verdicts.follow()  # first, so that new rows find their cues
         if (claims, self.revealed) != self._built:
             self._built = (claims, self.revealed)
             self._build(claims)
-        if self.revealed:
-            self.verdicts.follow()
 
     def _follow_frame(self) -> None:
         if self.revealed and self.isVisible():
             self.verdicts.follow_frame()
 
     def _build(self, claims: tuple[Claim, ...]) -> None:
-        self._latest = None
+        self._latest, self.rows = None, []
         if self.revealed:
-            self.rows = [ClaimRow(self._session, self.verdicts, claim) for claim in claims]
-            self._list.hold(column(*self.rows, None, spacing=7, margin=4))
+            rows = self._filler.fill(column(spacing=7), self._new_rows(claims))
+            self._list.hold(column(rows, None, margin=4))
             self.eye.dress("eye-off", "Hide the claims")
         else:
-            self.rows = []
+            self._filler.stop()
             self.reveal = button("Reveal the claims", self.toggle, "primary")
             ask = Words("Make your prediction first: what will happen?")
             self._list.hold(column(ask, Flow(self.reveal), None, margin=4))
             self.eye.dress("eye", "Show the claims")
         self.check_all.setVisible(self.revealed)
         self._refresh()
+
+    def _new_rows(self, claims: tuple[Claim, ...]) -> Iterator[ClaimRow]:
+        for claim in claims:
+            self.rows.append(ClaimRow(self._session, self.verdicts, claim))
+            yield self.rows[-1]
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -181,7 +201,7 @@ class ClaimsView(QFrame):
             self._variant = variant
             cues = ((each, self.verdicts.cue(each.claim)) for each in self.rows)
             self._latest = next((r for r, cue in cues if cue and cue.variant == variant), None)
-        states = [each.state for each in self.rows]
+        states = [_state_of(self.verdicts.verdict(claim)) for claim in self._session.board.claims]
         counts = [f"{states.count('holds')} of {len(states)} met"] if states else []
         counts += [f"{failed} failed"] if (failed := states.count("fails")) else []
         self.tally.setText(", ".join(counts) if self.revealed else "hidden")

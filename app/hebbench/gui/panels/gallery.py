@@ -75,17 +75,11 @@ class Gallery(QWidget):
         self.setFocusProxy(self.search)
         self._recent_heading.hide()
         self._filter("")
-        self._idle = QTimer(self, singleShot=True, interval=_IDLE_MILLISECONDS)
-        self._idle.timeout.connect(self._use_idle_time)
         theme.changed.connect(self._dress)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._dress()
-        self._idle.start()
-
-    def _use_idle_time(self) -> None:
-        if self.isVisible():
-            warm_up(self)
+        QTimer.singleShot(_IDLE_MILLISECONDS, self, lambda: warm_up(self))
 
     def _make_side(self) -> QFrame:
         side = QFrame()

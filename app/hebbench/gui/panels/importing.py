@@ -6,7 +6,6 @@ from operator import call
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
@@ -18,6 +17,7 @@ from hebbench.model.layout import Point
 from hebbench_components.core import Floats
 from hebbench_components.sources.table import FileSource, Patterns
 
+from ..dialogs import question, usual_folder
 from ..session import Session
 from ..tasks import Task
 from .drawing import CLASSES, DrawingDialog
@@ -54,7 +54,7 @@ def choose_file(
 
 
 def _ask_for(session: Session, parent: QWidget, title: str, *, folder: bool) -> Path | None:
-    start = str(session.path.parent) if session.path and not session.is_lesson else ""
+    start = str(usual_folder(session))
     if folder:
         chosen = QFileDialog.getExistingDirectory(parent, title, start)
     else:
@@ -121,10 +121,8 @@ def _ask_where(session: Session, parent: QWidget, lost: list[str]) -> None:
         return
     old, *others = lost
     text = f"This board's data cannot be found at:\n{old[:300]}"
-    box = QMessageBox(QMessageBox.Icon.Question, "hebbench", text, parent=parent.window())
-    box.setTextFormat(Qt.TextFormat.PlainText)
+    box = question(parent.window(), text, QMessageBox.StandardButton.NoButton)
     box.setInformativeText("Show where it is now, and its columns and settings are kept.")
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     locate = box.addButton("Locate…", QMessageBox.ButtonRole.AcceptRole)
     box.addButton("Later", QMessageBox.ButtonRole.RejectRole)
     box.setDefaultButton(locate)

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from hebbench.engine.simulation import Simulation
 from hebbench.experiments.claims import Judge, Verdict, due
@@ -76,6 +76,8 @@ class Verdicts(QObject):
         self._seen: object = None
         self._moments: list[int] = []  # of all the cues, in order
         self._followed_to: object = None
+        self._soon = QTimer(self, singleShot=True)  # verdicts that come together are shown together
+        self._soon.timeout.connect(self.follow)
         session.opened.connect(self._start_over)
 
     def _start_over(self) -> None:
@@ -129,15 +131,19 @@ class Verdicts(QObject):
         if self._stage() != self._followed_to:
             self.follow()
 
-    def follow(self) -> None:
+    def _forget_what_is_stale(self) -> None:
         session = self._session
         if session.board is not self._board or self._authored is None:
             self._follow_board(session.board)
+        if session.up_to_date and session.frame.revision != self._revision:
+            self._follow_edits()
+
+    def follow(self) -> None:
+        session = self._session
+        self._forget_what_is_stale()
         self._followed_to = self._stage()
         if not session.up_to_date:
             return
-        if session.frame.revision != self._revision:
-            self._follow_edits()
         if not (self._task and self._task.active):
             wanted = [claim for claim in self.cues if self.is_being_judged(claim)]
             if wanted and session.frame.moment:
@@ -179,6 +185,8 @@ class Verdicts(QObject):
             self._found.pop(claim, None)
         for held in (self._judging, self._asked, self.tampered):
             held.difference_update(claims)
+        if self._task and self._judging <= self._found.keys():
+            self._task.cancel()
 
     def _is_tampered_with(self, claim: Claim) -> bool:
         board, cue = self._session.board, self.cue(claim)
@@ -195,7 +203,7 @@ class Verdicts(QObject):
         self.tampered |= set(filter(self._is_tampered_with, claims))
 
         def work(task: Task) -> None:
-            judge = Judge(board, task.result_of(forking), board.trying.variant)
+            judge = Judge(board, task.result_of(forking), board.trying.variant, task.check)
             for claim in claims:
                 try:
                     verdict = judge.verdict(claim)
@@ -209,7 +217,7 @@ class Verdicts(QObject):
         self._task.start()
 
     def _take(self, verdict: Verdict) -> None:
-        self.follow()  # an edit that has just been made may have overtaken it
+        self._forget_what_is_stale()  # an edit that has just been made may have overtaken it
         if verdict.claim in self._judging:
             self._found[verdict.claim] = verdict
-            self.follow()
+        self._soon.start()

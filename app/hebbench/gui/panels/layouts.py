@@ -1,9 +1,10 @@
 """The pieces that a narrow side panel is laid out with."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import (
     QApplication,
@@ -201,6 +202,33 @@ class Scroller(QScrollArea):
         if self._held:
             discard(self._held)
             self._held = None
+
+
+class Filler(QObject):
+    """Fills a layout a few widgets at a time, so that a long list does not hold the window."""
+
+    def __init__(self, parent: QWidget, at_once: int) -> None:
+        super().__init__(parent)
+        self._at_once = at_once
+        self._box: QBoxLayout = column()
+        self._waiting: Iterator[QWidget] = iter(())
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._go_on)
+
+    def fill(self, box: QBoxLayout, widgets: Iterable[QWidget]) -> QBoxLayout:
+        """The first few are made now. Whatever it was filling before is left as it is."""
+        self._box, self._waiting = box, iter(widgets)
+        self._go_on()
+        return box
+
+    def stop(self) -> None:
+        self._timer.stop()
+
+    def _go_on(self) -> None:
+        made = list(itertools.islice(self._waiting, self._at_once))
+        for widget in made:
+            self._box.addWidget(widget)
+        self._timer.start() if len(made) == self._at_once else self.stop()
 
 
 class Flow(QWidget):

@@ -175,7 +175,7 @@ class LessonEditor(QWidget):
     def _check(self) -> None:
         self.stop()
         board, text = self._session.board, self.source.toPlainText()
-        self._task = Task(self, lambda task: with_lesson(board, text))
+        self._task = Task(self, lambda task: with_lesson(board, text, task.check))
         self._task.done.connect(self._accept)
         self._task.failed.connect(self._refuse)
         self._task.start()

@@ -22,6 +22,7 @@ from .claims_view import ClaimsView, variant_title
 from .course import course
 from .fields import ParameterField
 from .layouts import (
+    Filler,
     Flow,
     IconButton,
     Part,
@@ -105,6 +106,7 @@ class LessonPane(QWidget):
         self.editor: LessonEditor | None = None
         self._built: object = None
         self._scroller = _Strip() if compact else Scroller()
+        self._filler = Filler(self, at_once=6)
         self.claims = ClaimsView(session, folded=compact)
         self._claims_holder = holding(column(self.claims, margin=4))
         self._pages = QStackedLayout(self)
@@ -222,8 +224,9 @@ class LessonPane(QWidget):
             self.start = button("Start a lesson", self.edit, "primary")
             parts = [Words("This board has no lesson", "heading", size=1.2), Words(about, "muted")]
             parts.append(Flow(self.start))
-        if steps := [made for step in enumerate(lesson.steps, 1) if (made := self._step(*step))]:
-            parts += [row(heading("Try this"), None, self.restore), *steps]
+        steps = (made for step in enumerate(lesson.steps, 1) if (made := self._step(*step)))
+        if (cards := self._filler.fill(column(), steps)).count():
+            parts += [row(heading("Try this"), None, self.restore), cards]
         if not self._controls_only and self._neighbour(1):
             parts.append(row(None, button("Next lesson  →", lambda: self._turn(1))))
         self._scroller.hold(column(*parts, None, margin=9))
@@ -304,6 +307,7 @@ class LessonPane(QWidget):
         board = self._session.board
         choice = button(variant_title(board, name), lambda: self._choose(name, run=True))
         choice.setCheckable(True)
+        choice.setChecked(_stands_in(board, name))
         choice.setEnabled(not name or name in board.variants)
         choice.setToolTip(tooltip(_variant_tip(board, name)))
         self.variant_buttons.append((name, choice))

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Callable
 
 import msgspec
 import numpy as np
@@ -67,7 +68,9 @@ def starter_text(board: Breadboard) -> str:
     return "\n".join([lesson_text(begun), parts["Step"], parts.get("Claim", "")])
 
 
-def with_lesson(board: Breadboard, text: str) -> Breadboard:
+def with_lesson(
+    board: Breadboard, text: str, check: Callable[[], object] = lambda: None
+) -> Breadboard:
     """A copy with the lesson that the text describes. Claims are rehearsed, which may compile
     kernels, so this is not for the window's thread. A BoardError starts with "line N".
     """
@@ -83,7 +86,7 @@ def with_lesson(board: Breadboard, text: str) -> Breadboard:
         rehearsed = changed.copy()
         if board.analysis().blocking or not board.analysis().order:
             rehearsed.claims, rehearsed.measures = (), {}
-        validate(rehearsed)
+        validate(rehearsed, check)
     except BoardError as error:
         raise BoardError(f"line {_line_of(str(error), text)}: {error}") from None
     _check_equations(changed, text)

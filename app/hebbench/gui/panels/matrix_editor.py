@@ -40,7 +40,7 @@ def as_cells(array: Floats, task: Task) -> str:
 def from_cells(text: str, task: Task) -> Floats:
     """On a task's thread."""
     try:
-        return select(parse_cells(text)).inputs
+        return select(parse_cells(text, task.report)).inputs
     except BoardError as error:
         raise BoardError(str(error).partition(" Correct it")[0]) from None
 

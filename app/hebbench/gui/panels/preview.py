@@ -178,7 +178,7 @@ class Preview(QDialog):
             if isinstance(origin, Path):
                 table = table_at(origin, part, patch, task.report)
             else:
-                table = parse_cells(origin)
+                table = parse_cells(origin, task.report)
             is_as_set = linked and (part, patch) == (linked.part, linked.patch)
             chosen = choosing.as_set_on(linked, table) if linked and is_as_set else None
             return table, chosen or choosing.suggested(table)
