@@ -20,12 +20,12 @@ from .feeds import Feed, Request
 from .following import Follower
 from .moment import Moment
 from .simulation import Simulation
+from .stride import Stride
 
 T = TypeVar("T")
 
 _FLAT_OUT_FRAME = 0.013  # seconds; a little under a 60 Hz screen's
 _PACED_FRAME = 1 / 30
-_SHORT_EVERY = 16  # frames
 
 
 def pace_at(paces: Mapping[int, float], sample: int) -> float:
@@ -61,43 +61,6 @@ class Frame:
         return self.diverged is not None and self.diverged.sample == self.sample
 
 
-class _Stride:
-    """How many samples a frame has time for, counting their play and all that the feeds do.
-
-    Now and then a frame is cut short, to learn what a frame costs with next to no samples. If
-    that alone takes most of the time, frames grow longer, so that the run never crawls.
-    """
-
-    def __init__(self) -> None:
-        self._samples, self._frames, self._overhead = 256.0, 1, 0.0
-        self._has_cut, self._least = False, 1.0
-
-    def cut(self, samples: int) -> int:
-        """As many of these as the next frame should play."""
-        self._has_cut = samples > self._samples
-        if not self._has_cut:
-            return samples
-        return math.ceil(self._samples if self._frames % _SHORT_EVERY else self._samples / 32)
-
-    def seconds(self, wanted: float) -> float:
-        return max(wanted, 1.5 * self._overhead)
-
-    def learn(self, played: int, took: float, wanted: float) -> None:
-        if not self._has_cut and took < self.seconds(wanted):
-            return
-        if self._frames % _SHORT_EVERY:
-            fitting = played * self.seconds(wanted) / max(took, 1e-4)
-            fitting = min(max(fitting, self._samples / 4), 4 * self._samples)
-            self._samples = max(1.0, math.sqrt(self._samples * fitting))
-        else:
-            self._overhead = min(took, 1.25 * self._overhead + wanted / 4)
-        self._frames, self._least = self._frames + 1, max(1.0, self._samples / 32)
-
-    def give_way(self) -> None:
-        """A feed is catching up with the run, and must gain on it without stopping it."""
-        self._samples = max(self._least, 0.9 * self._samples)
-
-
 class Runner:
     """Only `submit` and `close` are for other threads; the rest is for the orders submitted."""
 
@@ -113,13 +76,15 @@ class Runner:
         self._orders: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]
         self._orders = queue.SimpleQueue()
         self._feeds: dict[Request[Any], Feed[Any]] = {}
-        self._running = self._behind = False
-        self._goal: int | None = None
+        self._running = False
+        self._behind = False  # some feed wants another turn
+        self._goal: int | None = None  # of the seek under way
         self._stopped_by = ""
         self._done = self._revision = 0
-        self._seen: tuple[object, Edit | None] = (None, None)
-        self._owed = self._rate = self._last_tick = 0.0
-        self._stride = _Stride()
+        self._seen: tuple[object, Edit | None] = (None, None)  # timeline, latest edit
+        self._owed = 0.0  # samples that the pace asks for and that are not yet played
+        self._rate = self._last_tick = 0.0
+        self._stride = Stride()
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self._thread.start()
 
@@ -214,10 +179,10 @@ class Runner:
     def _notice_edits(self) -> None:
         simulation = self.simulation
         timeline = simulation.timeline if simulation else None
-        latest = timeline.edits[-1] if timeline and timeline.edits else None
+        latest = timeline.last_edit(MAX_SAMPLES) if timeline else None
         if timeline is not self._seen[0]:
             self._feeds = {request: request.feed() for request in self._feeds}
-            self._stride = _Stride()
+            self._stride = Stride()
         elif latest and latest is not self._seen[1]:
             for feed in self._feeds.values():
                 feed.forget_from(latest.at)
