@@ -26,6 +26,12 @@ def with_claims(board):
     return board
 
 
+def filled(ensemble):
+    for _ in ensemble.filling():
+        pass
+    return ensemble
+
+
 def oja_by_numpy(weights, step_size, samples, rows=ROWS):
     """The weights after each count of samples, from 0."""
     path = [np.array(weights, dtype=float).reshape(-1)]

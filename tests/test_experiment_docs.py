@@ -12,6 +12,7 @@ import hebbench
 from hebbench import api
 from hebbench.cli import main
 from hebbench.experiments.ensembles import race
+from oja_boards import filled
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -47,7 +48,7 @@ def test_the_saved_race_on_the_page_on_experiments():
     with Path("race.breadboard").open("a", encoding="utf-8") as file:
         file.write("\n" + blocks("experiments.md", "toml")[0])
     board = hebbench.load("race.breadboard")
-    oja, hebb = (each.run().band().median[-1, 0] for each in race(board, board.experiments[-1]))
+    oja, hebb = (filled(each).band().median[-1, 0] for each in race(board, board.experiments[-1]))
     assert oja == pytest.approx(1, abs=0.01) and hebb > 1e6
 
 

@@ -1,8 +1,10 @@
-"""Sweeps: a thousand seeds of job A, beside JAX's vmap; two cores against one; memory.
+"""Sweeps: a thousand seeds of job A, beside JAX's vmap; two cores against one; memory; and the
+window's default experiments on every lesson.
 
 python tests/benchmarks/bench_sweep.py      (JAX is in the dependency group "benchmarks")
 """
 
+import contextlib
 import importlib.util
 import time
 import tracemalloc
@@ -12,6 +14,9 @@ from jobs import JOBS, ROWS, oja
 
 import hebbench
 from hebbench.experiments.batches import cores
+from hebbench.experiments.suggestions import suggested
+from hebbench.gui.experiments.grids import GridStudy
+from hebbench.gui.experiments.studies import CurveStudy
 
 SEEDS, SAMPLES = 1000, 5000
 
@@ -65,6 +70,17 @@ def peak_bytes(board, seeds):
     return peak - held, held // len(rows)
 
 
+def default_experiments():
+    """The seconds that each takes, theory included, with its lesson and kind."""
+    for example in hebbench.examples():
+        board = hebbench.example(example.id)
+        for kind, study in (("ensemble", CurveStudy), ("sweep", GridStudy), ("race", CurveStudy)):
+            with contextlib.suppress(hebbench.BoardError):  # nothing there to race
+                began = time.perf_counter()
+                list(study(board, suggested(board, kind)).filling(lambda: None))
+                yield time.perf_counter() - began, example.id, kind
+
+
 def main():
     board = random_starts(JOBS[0])
     alone, ours = (
@@ -92,6 +108,11 @@ def main():
     for seeds in (500, 5000):
         extra, row = peak_bytes(board, seeds)
         print(f"{seeds:,} runs: {row} bytes a row, and at the peak {extra / 1e3:,.0f} kB besides")
+
+    timed = sorted(default_experiments(), reverse=True)
+    print(f"{len(timed)} default experiments: median {timed[len(timed) // 2][0]:.2f} s")
+    for seconds, lesson, kind in timed[:3]:
+        print(f"  {seconds:.2f} s: the {kind} of {lesson}")
 
 
 if __name__ == "__main__":

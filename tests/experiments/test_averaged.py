@@ -158,6 +158,7 @@ def test_the_run_hugs_the_path_when_steps_are_small(settings):
         (network(frozen=True), "frozen"),
         (network(source_settings={"drift": 0.1}), "changes with time"),
         (supervised(axon="TanhAxon"), "through other parts"),
+        (network("NormalizedHebbSynapse", limit=0.8), "both normalises and has a limit"),
         (formula("eta / (w - w)"), "no finite average"),
     ],
 )

@@ -11,11 +11,18 @@ from hebbench.gui.experiments.studies import CurveStudy
 from hebbench.gui.experiments.sweeps import limit_name
 
 
+def finished(study):
+    for _ in study.filling(lambda: None):
+        pass
+    study.summarise()
+    return study
+
+
 def study(lesson, title, seeds):
     board = hebbench.example(lesson)
     saved = next(each for each in board.experiments if each.title == title)
     kind = GridStudy if saved.kind == "sweep" else CurveStudy
-    return kind(board, msgspec.structs.replace(saved, seeds=seeds)).run()
+    return finished(kind(board, msgspec.structs.replace(saved, seeds=seeds)))
 
 
 def medians(race, first, last):
@@ -92,5 +99,5 @@ def test_a_new_sweep_varies_the_step_size_and_takes_the_lessons_measure(lesson, 
 def test_an_ensemble_smooths_what_its_scope_does():
     board = hebbench.example("6.7")
     ensemble = msgspec.structs.replace(suggested(board, "ensemble"), seeds=1)
-    shares = [band.median[-1] for band in CurveStudy(board, ensemble).run().bands.values()]
+    shares = [band.median[-1] for band in finished(CurveStudy(board, ensemble)).bands.values()]
     assert len(shares) == 2 and all(0.75 < share < 0.97 for share in shares)

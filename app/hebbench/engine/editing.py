@@ -41,12 +41,14 @@ def _start(board: Breadboard, program: Program, values: Floats, keys: Iterable[s
     states = program.states
     for key in keys:
         component, site = board[key], program.analysis.sites[key]
+        if not (names := component.state_shapes(site)):
+            continue
         initial = component.initial_state(site)
         if component.is_fitted:
             ports = [port.name for port in component.inputs if port.name in site.wired]
             seen = observe(Moment(0, board, program, values.copy()), [f"{key}.{p}" for p in ports])
             initial = component.fit(site, dict(zip(ports, seen, strict=True)))
-        for name in component.state_shapes(site):
+        for name in names:
             states[Ref(key, name)].view(values)[:] = initial.get(name, 0.0)
 
 

@@ -80,7 +80,7 @@ class _Mould:
         analysis = program.analysis
         if name not in self._feeds:
             program.find(name)
-            keys = feed_of(analysis, [signal_meant(analysis, name)]).keys
+            keys = feed_of(self._analysis, [signal_meant(analysis, name)]).keys
             self._feeds[name] = [] if any(ref.key in keys for ref in program.states) else keys
         parts = {key: analysis.components[key] for key in self._feeds[name]}
         if not parts or not all(part.stationary for part in parts.values()):

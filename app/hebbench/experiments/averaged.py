@@ -110,6 +110,8 @@ def averaging(simulation: Simulation, key: str) -> Averaging:
     learning = learning_of(moment, key)
     if learning.shared:
         raise BoardError(f"{key} shares its weights with another synapse that changes them too.")
+    if learning.normalise and 0 < learning.limit < 1:
+        raise BoardError(f"Averaging does not cover {key}, which both normalises and has a limit.")
     if is_fed_back(learning, key):
         raise BoardError(f"{key} learns from a signal fed back by another part, not from its own.")
     names = [f"{key}.input", *_target(moment, key, learning)]

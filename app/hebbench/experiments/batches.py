@@ -19,6 +19,7 @@ T = TypeVar("T")
 _WORK_PER_BATCH = 20_000_000  # samples times buffer length: some milliseconds
 _WORK_TO_START = 200_000
 _MOST_REMOTE_BATCHES = 256  # each carries the data
+_HISTORY_BYTES = 28_000_000  # of one run, and each core has one
 _MOST_THREADS = 1024
 _POLL_SECONDS = 0.05
 
@@ -33,6 +34,7 @@ class Trial(Simulation):
     def __init__(self, template: Template, seed: int, check: Check) -> None:
         self.notices, self.check = [], check
         self._begin(template.timeline(seed))
+        self.timeline.checkpoints.limit(_HISTORY_BYTES)
         self._theories = template.theories()
 
     def play_to(self, sample: int) -> None:

@@ -90,11 +90,9 @@ class Ensemble:
     def member(self, index: int) -> Run:
         return Run(self.settings, self.plan.seeds[index])
 
-    def filling(
-        self, threads: int | None = None, check: Check = carry_on
-    ) -> Generator[int, None, None]:
+    def filling(self, check: Check = carry_on) -> Generator[int, None, None]:
         """Make the runs, and give the count of each batch once it is stored."""
-        batches = in_batches(self._recorder, self.plan, None, threads, check)
+        batches = in_batches(self._recorder, self.plan, check=check)
         with contextlib.closing(batches):
             for runs, results in batches:
                 for index, (recorded, diverged) in zip(runs, results, strict=True):
@@ -102,11 +100,6 @@ class Ensemble:
                         curves[index] = curve
                     self.diverged[index], self.finished[index] = diverged, True
                 yield len(runs)
-
-    def run(self, threads: int | None = None) -> "Ensemble":
-        for _ in self.filling(threads):
-            pass
-        return self
 
     def band(self, expression: int = 0, channel: int | slice = slice(None)) -> Band:
         return band_of(self.curves[expression][:, :, channel])

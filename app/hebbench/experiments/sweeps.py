@@ -123,6 +123,7 @@ class _Figures:
                     f"measure {text!r} reads up to sample {needed:,}, "
                     f"but a run has only {samples:,}. Make the runs that long."
                 )
+        self._board_measures = {word: None for words in self.named.values() for word in words}
 
     def rehearse(self, trial: Trial) -> None:
         for name, text in self.measures.items():
@@ -134,9 +135,11 @@ class _Figures:
             trial.play_to(self.samples)
         except Diverged:
             return {"diverged": True, **dict.fromkeys(self.measures)}
-        judge, row = Judge(trial.timeline.origin, trial, check=trial.check), {"diverged": False}
+        constants, row = {}, {"diverged": False}
+        if self._board_measures:
+            judge = Judge(trial.timeline.origin, trial, check=trial.check)
+            constants = {name: judge.measure(name) for name in self._board_measures}
         for name, text in self.measures.items():
-            constants = {word: judge.measure(word) for word in self.named[name]}
             row[name] = _plain(trial.value(text, constants))
         return row
 

@@ -64,12 +64,6 @@ class Study(ABC):
         board.seed = run.seed
         return board
 
-    def run(self) -> "Study":
-        for _ in self.filling(lambda: None):
-            pass
-        self.summarise()
-        return self
-
 
 class Series(NamedTuple):
     """One channel of one expression of one ensemble."""
