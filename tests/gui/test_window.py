@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit, QMessageBox
 
 import hebbench
 import hebbench_breadboards
@@ -94,6 +94,33 @@ def test_saving_keeps_the_run_and_clears_the_mark(opened, board_file):
     assert not opened.isWindowModified()
     saved = hebbench.Simulation(hebbench.load(board_file))
     assert (saved.sample, saved["synapse"].step_size) == (40, 0.2)
+
+
+def type_in_the_inspector(window):
+    window.session.select(["synapse"])
+    window.session.settle()
+    fields = window.bench.inspector.findChildren(QLineEdit)
+    field = next(f for f in fields if f.isVisible() and f.accessibleName() == "Label")
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "Typed")
+
+
+def type_on_the_canvas(window):
+    window.session.select(["synapse"])
+    press(window, "F2")
+    QTest.keyClicks(window.focusWidget(), "Typed")
+
+
+@pytest.mark.parametrize("type_a_label", [type_in_the_inspector, type_on_the_canvas])
+@pytest.mark.parametrize("keys", ["Ctrl+S", "Ctrl+N", "Ctrl+O", "Ctrl+W"])
+def test_what_is_typed_counts_before_enter_is_pressed(opened, board_file, type_a_label, keys):
+    type_a_label(opened)
+    press(opened, keys)
+    if keys != "Ctrl+S":
+        QTest.mouseClick(prompt(opened).button(Answer.Save), LEFT)
+        opened.session.settle()
+    assert hebbench.load(board_file).label("synapse") == "Typed"
 
 
 @pytest.mark.parametrize("keys", ["Ctrl+N", "Ctrl+O", "Ctrl+W"])

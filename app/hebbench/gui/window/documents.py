@@ -6,7 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from hebbench.model.board import Breadboard
 from hebbench.model.examples import is_shipped
@@ -64,8 +71,17 @@ class Documents(QObject):
         box.finished.connect(lambda answer: self.once_safe(then) if answer == discard else None)
         box.open()
 
+    def finish_typing(self) -> None:
+        """What is in the field being typed in is part of the work, even before Enter."""
+        field = QApplication.focusWidget()
+        if isinstance(field, QLineEdit | QPlainTextEdit):
+            holder = field.parentWidget()
+            field.clearFocus()
+            (field if field.isVisible() else holder or self._window).setFocus()
+
     def once_safe(self, then: Then) -> None:
         """Go on when nothing would be lost, asking the user if need be."""
+        self.finish_typing()
         if self.is_safe:
             then()
             return
@@ -160,6 +176,7 @@ class Documents(QObject):
         if is_shipped(path):
             self._failed("The shipped lessons are never overwritten. Choose another folder.")
             return
+        self.finish_typing()
         shown, snapshot = session.board, session.snapshot()
 
         def finish() -> None:

@@ -196,6 +196,7 @@ class Window(QMainWindow):
         self._once_on_bench(lambda: importing.import_file(self.session, self, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.documents.finish_typing()
         if self._may_close or (self.documents.is_safe and not self.documents.exports):
             self.documents.close()
             self.session.close()
