@@ -13,18 +13,20 @@ from types import TracebackType
 
 from PySide6.QtCore import (
     QAbstractEventDispatcher,
+    QBuffer,
     QByteArray,
     QLoggingCategory,
     QSocketNotifier,
     Qt,
     QTimer,
 )
+from PySide6.QtGui import QImageWriter
 from PySide6.QtWidgets import QApplication
 
 from hebbench.engine import warmup
 from hebbench.engine.simulation import Restarted
 from hebbench.model.board import Breadboard
-from hebbench.model.files import is_data
+from hebbench.model.files import is_data, write_file
 from hebbench_components.core import BoardError
 
 from . import preferences, tasks, theme
@@ -63,6 +65,9 @@ def render(
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     QLoggingCategory.setFilterRules("default.warning=false")  # that platform's apologies
     _application()
+    kind = Path(output).suffix[1:].lower()
+    if kind.encode() not in QImageWriter.supportedImageFormats():
+        raise BoardError(f"{output}: it cannot be saved. End its name in .png or .jpg.")
     theme.apply("dark" if dark else "light")
     window = Window()
     window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
@@ -73,8 +78,8 @@ def render(
         window.session.seek((board.run.sample if board.run else 0) + samples)
         window.session.settle(timeout=float("inf"))
         window.toast.hide()
-        if not window.grab().save(os.fspath(output)):
-            raise BoardError(f"{output}: it cannot be saved. End its name in .png or .jpg.")
+        window.grab().save(picture := QBuffer(), kind)
+        write_file(Path(output), bytes(picture.data().data()))
     finally:
         tasks.cancel_all()
         window.close_without_asking()
