@@ -1,0 +1,123 @@
+"""How long every command holds the window, mid-run, on a lesson and on two large boards.
+
+    python tests/benchmarks/bench_commands.py
+
+Each command starts from the freshly opened board with a synapse selected, and with everything
+selected if it is in the Edit menu. Needs a display (xvfb-run will do). The output is Markdown.
+"""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from bench_window import Pings, wait, wait_until
+from jobs import JOBS
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+import hebbench
+from hebbench.gui import app, tasks, theme
+from hebbench.gui.canvas import fragments, starters
+
+SPARED = {"close", "quit"}
+LONGEST_WATCH = 2.0  # seconds
+
+
+def many_components():
+    board = hebbench.Breadboard()
+    while len(board.components) < 200:
+        fragments.insert(board, starters.oja())
+    return board
+
+
+def many_weights():
+    board = JOBS[2].board()
+    board.connect("w0.weights", board.add("hinton", "Hinton"))
+    board.connect("layer0", board.add("scope", "Scope"))
+    return board
+
+
+BOARDS = {
+    "Lesson 6.5": lambda: hebbench.example("6.5"),
+    "200 components": many_components,
+    "2304 x 210 weights": many_weights,
+}
+
+
+def answer_file_dialogs(folder):
+    saved = folder / "saved.breadboard"
+    hebbench.example("6.7").save(saved)
+    QFileDialog.getSaveFileName = lambda *_: (str(folder / str(time.time_ns())), "")
+    QFileDialog.getOpenFileName = lambda _, title, *__: (str(saved) * (title == "Open"), "")
+
+
+def close_others(window):
+    for other in QApplication.topLevelWidgets():
+        if other is not window and other.isVisible():
+            other.close()
+
+
+def start_afresh(window, board, selection):
+    session = window.session
+    tasks.cancel_all()
+    close_others(window)
+    window.documents.finish_typing()
+    theme.apply("light")
+    window.activateWindow()
+    session.open(board)
+    session.select(selection)
+    session.seek(100)
+    wait_until(lambda: session.is_settled and not tasks.busy())
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # no main loop is running
+    session.run()
+    wait(0.1)
+
+
+def hold_of(window, action):
+    # Some commands open a menu or a dialog that has a loop of its own.
+    QTimer.singleShot(300, lambda: close_others(window))
+    with Pings() as pings:
+        wait(0.02)
+        action.trigger()
+        began = time.perf_counter()
+        wait(0.4)
+        wait_until(lambda: not tasks.busy() or time.perf_counter() - began > LONGEST_WATCH)
+    return 1000 * max(pings.delays)
+
+
+def holds_on(window, board):
+    commands, holds = window.session.commands, {}
+    spared = [commands[name] for name in SPARED]
+    synapse = next(key for key, part in board.components.items() if part.category == "Synapses")
+    for command in list(commands):
+        if command.action not in spared and not command.menu.startswith("Lessons/"):
+            selection = list(board.components) if command.menu.startswith("Edit") else [synapse]
+            start_afresh(window, board, selection)
+            if command.action.isEnabled():
+                holds[command.action.iconText()] = hold_of(window, command.action)
+    return holds
+
+
+def measure(window):
+    print("| Board | Commands | Median hold, ms | The longest |\n|-|-:|-:|-|")
+    try:
+        for name, make in BOARDS.items():
+            holds = holds_on(window, make())
+            worst = sorted(holds, key=holds.get, reverse=True)
+            worst = [title for n, title in enumerate(worst) if n < 3 or holds[title] > 60]
+            listed = ", ".join(f"{title} {holds[title]:.0f}" for title in worst)
+            print(f"| {name} | {len(holds)} | {statistics.median(holds.values()):.0f} | {listed} |")
+    finally:
+        close_others(window)
+        window.close_without_asking()
+
+
+if __name__ == "__main__":
+    sys.stdout.reconfigure(line_buffering=True)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HEBBENCH_HOME"] = home
+        answer_file_dialogs(Path(home))
+        app._run(lambda window: QTimer.singleShot(0, lambda: measure(window)))
