@@ -16,6 +16,7 @@ from hebbench_components.probes.plots import ScatterPlot
 from . import overlays
 from .axes import Axes, Key, Scale, largest, rounded_up, shifted
 from .clouds import Plane, Points
+from .density import draw_points
 from .figures import fixed
 from .ground import Same
 from .overlays import Lens, times
@@ -172,12 +173,11 @@ class Scene:
         if self.flow:
             overlays.draw_flow(sheet, weights, self.plane, self.flow)
         for cloud in self.clouds:
-            x, y = data.near_pixels(cloud.points.places)
-            classes = cloud.points.classes
+            places, classes = cloud.points.places, cloud.points.classes
+            strength = 0.5 if self.flow and len(places) > 30 else 1.0
             for k in range(len(cloud.class_names) or 1):
-                own = slice(None) if classes is None else classes == k
-                colour = sheet.faded(cloud.colour + k, 0.5 if self.flow and len(x) > 30 else 1.0)
-                sheet.cloud(x[own], y[own], colour, area, len(x))
+                own = places if classes is None else places[classes == k]
+                draw_points(sheet, data, own, sheet.faded(cloud.colour + k, strength), len(places))
         if probe.unit_circle:
             overlays.draw_unit_circle(sheet, weights)
         if self.spectrum and probe.eigenvectors:

@@ -38,9 +38,7 @@ Colour = int | str | QColor
 
 _SMOOTH = QPainter.RenderHint.Antialiasing
 _MOST_THICK_PIXELS = 12_000  # a longer line is a scribble, and reads better thin
-_MOST_ROUND_DOTS = 4000
 _MOST_DRAWN_DOTS = 100  # on the screen, more are copies of one, each on a whole pixel
-_BATCH = 2**15  # points that stay in the processor's cache
 
 
 @functools.lru_cache(maxsize=16)
@@ -340,26 +338,6 @@ class Sheet:
         self.painter.setRenderHint(_SMOOTH, False)
         self.painter.drawPixmapFragments(*stamps.drawargs(), dot)  # type: ignore[call-arg]
         self.painter.setRenderHint(_SMOOTH)
-
-    def cloud(self, x: Floats, y: Floats, colour: Colour, within: QRectF, total: int) -> None:
-        """Some of `total` points: as dots, or when they are many as shades of density."""
-        if total <= _MOST_ROUND_DOTS:
-            size = 7 if total <= 30 else 4.5 if total <= 200 else 3.5 if total <= 1000 else 2.5
-            self.dots(x, y, self.colour(colour, 0.85 if total <= 200 else 0.5), size)
-            return
-        grain = 1.5 * self.scale
-        columns, rows = int(within.width() / grain) + 1, int(within.height() / grain) + 1
-        counts = np.zeros(rows * columns, dtype=np.intp)
-        for start in range(0, len(x), _BATCH):
-            across = (x[start : start + _BATCH] - within.left()) / grain
-            down = (y[start : start + _BATCH] - within.top()) / grain
-            inside = (across >= 0) & (across < columns) & (down >= 0) & (down < rows)
-            places = (np.floor(down) * columns + across)[inside]
-            np.add.at(counts, places.astype(np.intp), 1)
-        shades = (counts > 0) * (70 + 185 * np.sqrt(counts / max(1, counts.max())))
-        pixels = np.empty((rows, columns, 4), dtype=np.uint8)
-        pixels[..., :3], pixels[..., 3] = self.rgb(colour), shades.reshape(rows, columns)
-        self.pixels(QRectF(within.left(), within.top(), columns * grain, rows * grain), pixels)
 
     def ring(self, at: QPointF, radius: float, colour: Colour, fill: Colour | None = None) -> None:
         self.painter.setPen(self.pen(colour, 1.6))
