@@ -53,7 +53,7 @@ def test_text_names_the_maths_that_cannot_be_typeset(qtbot, session):
     session.settle()
     complaint = text.document.toPlainText().splitlines()[-1]
     assert complaint == (
-        r"The equation $\frac{b$ cannot be typeset. There is no LaTeX command \lamda."
+        r"The equation “\frac{b” cannot be typeset. There is no LaTeX command \lamda."
     )
 
 

@@ -143,6 +143,15 @@ def test_the_step_size_slider_marks_where_the_rule_is_stable(inspect, session, q
     assert not field.editor.slider.zones
 
 
+def test_the_marks_follow_a_change_made_while_they_were_out_of_sight(inspect, session):
+    board = network("HebbianSynapse", 1, "Patterns", {"patterns": np.eye(2)}, step_size=-0.01)
+    assert inspect(board).fields["step_size"].note.text() == "Safe −2 · batch limit −4"
+    inspect(key="data")
+    session.set("data.patterns", 2 * np.eye(2))
+    session.settle()
+    assert inspect(key="synapse").fields["step_size"].note.text() == "Safe −0.5 · batch limit −1"
+
+
 def test_switches_choices_and_lists(inspect, session):
     board = network()
     board.add("scope", "Scope")

@@ -185,7 +185,7 @@ def fault(latex: str, display: bool) -> Fault | None:
     made = drawing(latex, display)
     if made is None:
         written = re.sub(r"\\text\{[,.;:!?)]+\}$", "", latex)
-        return Fault(written, f"the equation ${written[:60]}$ cannot be typeset.")
+        return Fault(written, f"the equation “{written[:60]}” cannot be typeset.")
     if made.unknown:
         return Fault(made.unknown, f"there is no LaTeX command {made.unknown}.")
     return None
