@@ -356,3 +356,11 @@ def test_a_sweep_says_which_samples_a_lessons_measure_reads(study):
     grid = study(hebbench.example("6.5"), Experiment("sweep", samples=600, seeds=1, vary=vary))
     assert grid.caption == "measured on samples 501 to 600"
     assert "samples 501 to 600" in grid.table()[0][-1]
+
+
+def test_a_band_on_its_way_to_infinity_does_not_flatten_a_sweep(panel, study):
+    sweep = study(oja_board(), steps(0.01, 0.02, seeds=5))
+    sweep.figures[1, 0, 0] = 1e60
+    sweep.summarise()
+    panel.grab()
+    assert panel.results.view.axes.y.high < 2

@@ -59,7 +59,7 @@ class _Mould:
         self._feeds: dict[str, list[str]] = {}
 
     def setup(self, seed: int) -> Setup:
-        board = self._board.copy()
+        board = copy.copy(self._board)  # a moment's board is never changed, so parts are shared
         board.seed = seed
         analysis = board.analysis()
         pairs = {key: (old, analysis.sites[key].stream) for key, old in self._streams.items()}

@@ -16,7 +16,7 @@ from .view import Spot, StudyView, clipped, nearest, shortened, spelt
 
 _MOST_DOTS = 4000
 _MOST_STRETCH = 1.0  # how far beyond the bands the scale reaches for a run, in their heights
-_MOST_BAND = 1e3  # times the largest median, on a linear scale
+_MOST_BAND = 10  # times the largest median, on a linear scale
 _MOST_MEDIAN_DOTS = 1000  # more would only thicken their line
 _REACH = 30  # pixels from the pointer to a run
 
