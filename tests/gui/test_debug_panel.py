@@ -10,6 +10,7 @@ import hebbench
 from boards import network
 from hebbench.gui.debugger import DebugPanel
 from hebbench.gui.session import Spotlight, Weight
+from hebbench.gui.typesetting import Drawing
 from hebbench_components.core import Stage
 from oja_boards import ROWS, oja_board, oja_by_numpy
 
@@ -68,7 +69,7 @@ def figures(panel):
 def test_the_worked_update_shows_this_samples_numbers(panel, session, qtbot):
     worked = panel.sections.worked
     assert "sample 0" in worked.note.text()
-    assert worked.rule.is_typeset
+    assert isinstance(worked.rule.shown, Drawing)
     show(session, None, 10)
     qtbot.keyClick(worked.chooser.column, Key.Key_Up)
     session.settle()
@@ -77,7 +78,9 @@ def test_the_worked_update_shows_this_samples_numbers(panel, session, qtbot):
     y = w @ x
     expected = [w[1], 0.01 * y * x[1], -0.01 * y * y * w[1], PATH[10][1]]
     assert figures(panel) == pytest.approx(expected, rel=1e-3)
-    qtbot.waitUntil(lambda: worked.numbers.is_typeset and worked.numbers.isVisible())
+    qtbot.waitUntil(
+        lambda: isinstance(worked.numbers.shown, Drawing) and worked.numbers.isVisible()
+    )
     assert f"{abs(y):.4g}" in worked.numbers.latex
     assert not panel.grab().isNull()
 

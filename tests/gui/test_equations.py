@@ -4,7 +4,7 @@ import pytest
 import hebbench
 from hebbench.gui import theme, typesetting
 from hebbench.gui.equations import Equation, RichText
-from hebbench.gui.typesetting import drawing, faults, markdown_html
+from hebbench.gui.typesetting import Drawing, drawing, faults, markdown_html
 from panel_driving import shown
 
 
@@ -66,7 +66,7 @@ def test_every_shipped_lesson_can_be_typeset():
 
 def test_a_wide_equation_shrinks_to_fit(qtbot, session):
     equation = shown(qtbot, Equation("a + b + c + d + e + f + g + h + i + j + k"), (120, 40))
-    qtbot.waitUntil(lambda: equation.is_typeset)
+    qtbot.waitUntil(lambda: isinstance(equation.shown, Drawing))
     columns = inked(equation)
     assert columns[0] < 6 and 112 < columns[-1] < 120
 
@@ -77,7 +77,7 @@ def test_the_last_of_many_equations_is_the_one_shown(qtbot, session):
         equation.set_latex(f"y = {number} x")
     equation.set_latex(r"\frac{")
     session.settle()
-    assert not equation.is_typeset
+    assert not isinstance(equation.shown, Drawing)
     assert not typesetting.is_ready("y = 10 x")
 
 

@@ -9,6 +9,7 @@ import hebbench
 from boards import network
 from hebbench.gui.panels import Inspector
 from hebbench.gui.panels.editors import typed_number
+from hebbench.gui.typesetting import Drawing
 from hebbench.model.reading import board_from_text
 from hebbench_components import component_types
 from panel_driving import LEFT, PLAIN, button, click, drag, shown, type_over, words
@@ -47,7 +48,9 @@ def test_every_parameter_of_every_type_has_an_editor_with_its_help_and_fits(insp
             assert parameter.help in text or name in ("weights", "biases")
             assert page.fields[name].editor.focusProxy().accessibleName()
         assert page.minimumSizeHint().width() <= page.width() <= 340, component.type_name
-        assert page.equation.is_typeset == bool(page.equation.latex), component.type_name
+        assert isinstance(page.equation.shown, Drawing) == bool(page.equation.latex), (
+            component.type_name
+        )
     assert session.undo_stack.count() == 0
 
 

@@ -239,7 +239,7 @@ def test_lesson_text_with_a_fault_is_not_dropped_unasked(window, qtbot):
     window.session.settle()
     next(c for c in window.session.commands if "Lesson's Text" in c.action.text()).action.trigger()
     QTest.keyClicks(window.findChild(LessonEditor).source, "an hour's work = ")
-    qtbot.waitUntil(lambda: bool(window.session.held_back))
+    qtbot.waitUntil(lambda: "cannot be saved" in window.session.held_back)
     press(window, "Ctrl+N")
     assert "line 1" in prompt(window).text()
     answer(window, Answer.Cancel)

@@ -92,10 +92,10 @@ def warm_up(owner: QObject) -> None:
 class Equation(QWidget):
     """One equation, shrunk if need be to fit the width. The last stays until the next is ready."""
 
-    def __init__(self, latex: str = "", *, scale: float = 1.1, centred: bool = True) -> None:
+    def __init__(self, latex: str = "", *, scale: float = 1.1) -> None:
         super().__init__()
-        self.latex, self._scale, self._centred = "", scale, centred
-        self._shown: Drawing | str = ""
+        self.latex, self._scale = "", scale
+        self.shown: Drawing | str = ""  # as its LaTeX, if it cannot be typeset
         self._asked: list[str] = []
         self._typesetter = Typesetter(self)
         self._typesetter.ready.connect(self._show_latest)
@@ -113,15 +113,11 @@ class Equation(QWidget):
             if self._typesetter.want([(latex, True)] if latex else []):
                 self._show_latest()
 
-    @property
-    def is_typeset(self) -> bool:
-        return isinstance(self._shown, Drawing)
-
     def _show_latest(self) -> None:
         # While equations come faster than they can be typeset, show the newest that has been.
         for index, latex in reversed(list(enumerate(self._asked))):
             if not latex or is_ready(latex):
-                self._shown = (latex and drawing(latex)) or latex[:200]
+                self.shown = (latex and drawing(latex)) or latex[:200]
                 del self._asked[:index]
                 self.updateGeometry()
                 self.update()
@@ -132,30 +128,30 @@ class Equation(QWidget):
         return min(natural, max(1, width - 2) / made.width)
 
     def heightForWidth(self, width: int) -> int:
-        if isinstance(self._shown, Drawing):
-            return int(self._shown.height * self._pixels(self._shown, width)) + 6
+        if isinstance(self.shown, Drawing):
+            return int(self.shown.height * self._pixels(self.shown, width)) + 6
         return self.fontMetrics().height() + 6 if self.latex else 0
 
     def sizeHint(self) -> QSize:
-        made = self._shown
+        made = self.shown
         width = int(made.width * self._pixels(made, 10**6)) + 3 if isinstance(made, Drawing) else 80
         return QSize(width, self.heightForWidth(width))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
         with QPainter(self) as painter:
-            if isinstance(self._shown, str):
+            if isinstance(self.shown, str):
                 painter.setPen(QColor(colours.muted))
                 elide = Qt.TextElideMode.ElideRight
-                words = self.fontMetrics().elidedText(self._shown, elide, self.width())
+                words = self.fontMetrics().elidedText(self.shown, elide, self.width())
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, words)
                 return
-            pixels = self._pixels(self._shown, self.width())
-            pixels = min(pixels, self.height() / self._shown.height)
+            pixels = self._pixels(self.shown, self.width())
+            pixels = min(pixels, self.height() / self.shown.height)
             ink = colours.text if self.isEnabled() else colours.muted
-            picture = painted(self._shown, pixels, ink, self.devicePixelRatioF())
+            picture = painted(self.shown, pixels, ink, self.devicePixelRatioF())
             size = picture.deviceIndependentSize()
-            left = (self.width() - size.width()) / 2 if self._centred else 0
+            left = (self.width() - size.width()) / 2
             painter.drawImage(int(left), int((self.height() - size.height()) / 2), picture)
 
 
@@ -178,9 +174,9 @@ class RichText(QWidget):
     It is laid out only when it is measured or painted, so a hidden one costs nothing.
     """
 
-    def __init__(self, text: str = "", *, muted: bool = False) -> None:
+    def __init__(self, text: str) -> None:
         super().__init__()
-        self.text, self._muted = text, muted
+        self.text = text
         self.document = QTextDocument(self)
         self.document.setDocumentMargin(0)
         self.document.setIndentWidth(18)
@@ -204,11 +200,9 @@ class RichText(QWidget):
         self.updateGeometry()
         self.update()
 
-    def _ink(self) -> str:
-        return theme.current().muted if self._muted else theme.current().text
-
     def _lay_out(self) -> None:
-        look = (self._ink(), self.font(), self.devicePixelRatioF())
+        ink = theme.current().text
+        look = (ink, self.font(), self.devicePixelRatioF())
         if look == self._look:
             return
         self._look = look
@@ -228,13 +222,13 @@ class RichText(QWidget):
             elif (made := drawing(latex, display)) is None:
                 return ""
             elif display:
-                pictures[address] = painted(made, pixels, self._ink(), ratio)
+                pictures[address] = painted(made, pixels, ink, ratio)
             else:
                 # Qt cannot stand a picture on the baseline: it keeps the room, and we paint there.
                 ascent = made.ascent * pixels
                 height = max(metrics.ascent(), ascent - _LEADING)  # it may be alone on its line
                 pictures[address] = _blank(made.width * pixels, height)
-                self._inline[address] = (painted(made, pixels, self._ink(), ratio), ascent)
+                self._inline[address] = (painted(made, pixels, ink, ratio), ascent)
             return address
 
         page = markdown_html(self.text, source).replace(f"; {MIDDLE}", "")
@@ -261,7 +255,7 @@ class RichText(QWidget):
         if self.document.textWidth() != self.width():
             self.document.setTextWidth(self.width())
         context = QAbstractTextDocumentLayout.PaintContext()
-        context.palette.setColor(QPalette.ColorRole.Text, QColor(self._ink()))
+        context.palette.setColor(QPalette.ColorRole.Text, QColor(theme.current().text))
         context.clip = QRectF(event.rect())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

@@ -67,7 +67,7 @@ class BoardSettings(QWidget):
         self._session = session
         self.fields = {name: self._field(name) for name in _SETTINGS}
         self.phases: list[_PhaseCard] = []
-        self._phase_box, self._filler = column(), Filler(self, at_once=3)
+        self._phase_box, self._filler = column(), Filler(self, at_first=3, then=2)
         self._advice = hint()
         about = "Changes that every run makes at a sample: train, then freeze and test."
         self.setLayout(

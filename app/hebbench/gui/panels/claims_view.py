@@ -118,7 +118,7 @@ class ClaimsView(QFrame):
         self.verdicts = Verdicts.of(session)
         self.rows: list[ClaimRow] = []
         self._built: object = None
-        self._list, self._filler = _Fitted(), Filler(self, at_once=10)
+        self._list, self._filler = _Fitted(), Filler(self, at_first=10, then=3)
         self._fold = Fold("Claims", self._list, unfolded=not folded)
         self.tally = label(role="muted")
         self.check_all = IconButton("check", "Check every claim now", self.verdicts.judge_all)

@@ -207,28 +207,28 @@ class Scroller(QScrollArea):
 class Filler(QObject):
     """Fills a layout a few widgets at a time, so that a long list does not hold the window."""
 
-    def __init__(self, parent: QWidget, at_once: int) -> None:
+    def __init__(self, parent: QWidget, at_first: int, then: int) -> None:
         super().__init__(parent)
-        self._at_once = at_once
+        self._at_first = at_first
         self._box: QBoxLayout = column()
         self._waiting: Iterator[QWidget] = iter(())
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._go_on)
+        self._timer.timeout.connect(lambda: self._add(then))
 
     def fill(self, box: QBoxLayout, widgets: Iterable[QWidget]) -> QBoxLayout:
         """The first few are made now. Whatever it was filling before is left as it is."""
         self._box, self._waiting = box, iter(widgets)
-        self._go_on()
+        self._add(self._at_first)
         return box
 
     def stop(self) -> None:
         self._timer.stop()
 
-    def _go_on(self) -> None:
-        made = list(itertools.islice(self._waiting, self._at_once))
+    def _add(self, count: int) -> None:
+        made = list(itertools.islice(self._waiting, count))
         for widget in made:
             self._box.addWidget(widget)
-        self._timer.start() if len(made) == self._at_once else self.stop()
+        self._timer.start() if len(made) == count else self.stop()
 
 
 class Flow(QWidget):
