@@ -98,6 +98,8 @@ def test_true_is_refused_in_typed_weights_but_not_where_a_save_could_have_put_it
     path.write_text(path.read_text().replace("0.25", "true"))
     with pytest.raises(BoardError, match=r"synapse\.weights: true and false cannot"):
         hebbench.load(path)
+    path.write_text(path.read_text().replace("0.5]", "false]"))
+    assert hebbench.load(path).get("synapse.weights").tolist() == [[1, 0]]
     for read in (values.settings, values.variations):
         with pytest.raises(BoardError, match="true and false cannot"):
             read(board, ["synapse.weights=[[true, 0]]"])

@@ -87,7 +87,7 @@ class _Mould:
             return None
         sites = [analysis.sites[key] for key in parts]
         facts = [(s.key, *s.sizes.items(), s.key in self._streams and s.stream) for s in sites]
-        objects = [*parts.values(), *(site.file_rows for site in sites)]
+        objects: list[object] = [*parts.values(), *(site.file_rows for site in sites)]
         return _Grounds((name, *facts, *map(id, objects)), objects)
 
 

@@ -206,13 +206,14 @@ class NamedNumbers(Parameter[Mapping[str, float]]):
 
 
 def refuse_truth_values(name: str, typed: object) -> None:
-    """Among numbers that were typed, `true` is a slip.
+    """Among numbers that were typed, `true` is a slip. A list of nothing else is meant as 1 and 0.
 
     `Array` itself takes it for 1: scripts feed such arrays, and saved phases may hold them.
     """
     rows = [typed, *typed] if isinstance(typed, list) else []
-    if any(isinstance(row, list) and bool in map(type, row) for row in rows):
-        raise BoardError(f"{name}: true and false cannot stand in its list. Write 1 or 0.")
+    kinds = {kind for row in rows if isinstance(row, list) for kind in map(type, row)}
+    if bool in kinds and kinds & {int, float}:
+        raise BoardError(f"{name}: true and false cannot stand among numbers. Write 1 or 0.")
 
 
 def same_value(a: object, b: object) -> bool:
