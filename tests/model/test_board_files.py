@@ -3,6 +3,7 @@
 import base64
 import errno
 import os
+import tomllib
 import zlib
 from pathlib import Path
 
@@ -244,3 +245,25 @@ def test_a_file_cannot_make_the_computer_call_another(path, name, monkeypatch):
 def test_a_board_on_a_share_may_use_that_share():
     assert not data_files.is_elsewhere(r"\\host\share\a.csv", Path(r"\\host\share\boards"))
     assert not data_files.is_elsewhere("C:/data/a.csv", Path(r"\\host\share\boards"))
+
+
+@pytest.mark.parametrize("spread", [0.0, 1.0])
+def test_an_array_of_many_pieces_is_written_as_one_plain_stream(path, spread):
+    rows = 1 + spread * np.random.default_rng(0).normal(size=(70_001, 2))
+    board = hebbench.example("6.5")
+    board.feed("data", rows)
+    board.save(path)
+    written = tomllib.loads(path.read_text("utf-8"))["components"]["data"]["patterns"]
+    letters = base64.b64decode(written["float64_zlib_base64"], validate=True)
+    assert zlib.decompress(letters) == rows.tobytes()
+    assert path.read_text("utf-8") == board_to_text(board)
+    np.testing.assert_array_equal(hebbench.load(path).get("data.patterns"), rows)
+
+
+def test_an_unknown_component_keeps_its_long_array(path):
+    line = packed([200, 200], np.random.default_rng(0).normal(size=(200, 200)).tobytes())
+    text = GOOD.replace("step_size = 0.01", line).replace("OjaSynapse", "Stranger")
+    path.write_text(text)
+    hebbench.load(path).save(path)
+    before, after = (tomllib.loads(t)["components"]["oja"] for t in (text, path.read_text()))
+    assert before == after

@@ -3,6 +3,7 @@
 import base64
 import math
 import zlib
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,45 +11,74 @@ import numpy as np
 from hebbench_components.core import BoardError, Floats
 from hebbench_components.core.limits import MAX_ARRAY
 
-from .long_strings import pieces
+from .long_strings import PIECE, LongStrings
 
-_PACKED = "float64_zlib_base64"
+PACKED = "float64_zlib_base64"
 _LARGEST_LIST = 256
 
+Join = Callable[[Iterable[str]], str]
 
-def encode_array(array: Floats) -> Any:
+
+def encode_array(array: Floats, join: Join = "".join) -> Any:
+    """`join` makes one string of the packed pieces, or a stand-in for them."""
     if array.size <= _LARGEST_LIST:
         return array.tolist()
-    packed = zlib.compress(np.ascontiguousarray(array, "<f8").data, level=1)
-    return {"shape": list(array.shape), _PACKED: base64.b64encode(packed).decode("ascii")}
+    return {"shape": list(array.shape), PACKED: join(_to_base64(_compressed(array)))}
 
 
-def _from_base64(text: object) -> bytes:
-    if not isinstance(text, str):
-        raise ValueError
-    decoded, rest = [], ""
-    for piece in pieces(text):
+def _compressed(array: Floats) -> Iterator[bytes]:
+    raw, packer = np.ascontiguousarray(array, "<f8").data.cast("B"), zlib.compressobj(level=1)
+    for start in range(0, len(raw), PIECE):
+        yield packer.compress(raw[start : start + PIECE])
+    yield packer.flush()
+
+
+def _to_base64(pieces: Iterable[bytes]) -> Iterator[str]:
+    rest = b""
+    for piece in pieces:
+        joined = rest + piece
+        whole = len(joined) - len(joined) % 3
+        yield base64.b64encode(joined[:whole]).decode()
+        rest = joined[whole:]
+    yield base64.b64encode(rest).decode()
+
+
+def _from_base64(pieces: Iterable[str]) -> Iterator[bytes]:
+    rest = ""
+    for piece in pieces:
         letters = rest + "".join(piece.split())
         whole = len(letters) - len(letters) % 4
-        decoded.append(base64.b64decode(letters[:whole]))
+        yield base64.b64decode(letters[:whole])
         rest = letters[whole:]
-    return b"".join(decoded)
+
+
+def _decompressed(pieces: Iterable[bytes], length: int) -> list[bytes] | None:
+    """None unless they come to this length. It stops as soon as they exceed it."""
+    unpacker, raw = zlib.decompressobj(), []
+    for piece in pieces:
+        while not unpacker.eof and (more := unpacker.decompress(piece, PIECE)):
+            if (length := length - len(more)) < 0:
+                return None
+            raw.append(more)
+            piece = unpacker.unconsumed_tail
+    return raw if unpacker.eof and not length else None
 
 
 class ArrayDecoder:
     """Unpacks every compressed array in a value, within one budget for the whole file."""
 
-    def __init__(self) -> None:
+    def __init__(self, long: LongStrings | None = None) -> None:
+        self.long = long or LongStrings()
         self._room = 4 * MAX_ARRAY
 
     def decode(self, value: Any, place: str) -> Any:
         if isinstance(value, dict):
-            if _PACKED in value:
+            if PACKED in value:
                 return self._unpack(value, place)
             return {name: self.decode(entry, f"{place}.{name}") for name, entry in value.items()}
         if isinstance(value, list) and value and isinstance(value[0], dict):
             return [self.decode(entry, place) for entry in value]
-        return value
+        return self.long.restored(value)
 
     def _unpack(self, table: dict[str, Any], place: str) -> Floats:
         shape = table.get("shape")
@@ -62,10 +92,13 @@ class ArrayDecoder:
             raise BoardError(f"{place}: it claims too many numbers; the limits are {limits}.")
         self._room -= count
         try:
-            unpacker = zlib.decompressobj()
-            raw = unpacker.decompress(_from_base64(table[_PACKED]), 8 * count + 1)
+            if not isinstance(text := table[PACKED], str):
+                raise ValueError
+            raw = _decompressed(_from_base64(self.long.in_full(text)), 8 * count)
         except (ValueError, zlib.error):
             raise BoardError(f"{place}: its compressed numbers are damaged.") from None
-        if len(raw) != 8 * count or not unpacker.eof:
+        if raw is None:
             raise BoardError(f"{place}: its compressed numbers do not fill the shape {shape}.")
-        return np.frombuffer(raw, dtype="<f8").reshape(shape)
+        joined = np.concatenate([np.frombuffer(piece, np.uint8) for piece in raw])
+        joined.flags.writeable = False
+        return joined.view("<f8").reshape(shape)

@@ -1,6 +1,7 @@
 """Opening and saving .breadboard files."""
 
 import contextlib
+import io
 import os
 import re
 from pathlib import Path
@@ -14,7 +15,8 @@ from hebbench_components.core.limits import MAX_BOARD_BYTES
 
 from .board import Breadboard
 from .data_files import DataFiles, is_elsewhere
-from .reading import board_from_text
+from .long_strings import LongStrings
+from .reading import board_from_shortened
 from .sections import Changes, Experiment
 from .writing import board_to_text
 
@@ -44,7 +46,9 @@ def load(path: str | os.PathLike[str]) -> Breadboard:
                 f"save that, and give the {SUFFIX} file."
             )
         _check_length(path.stat().st_size)
-        board = board_from_text(path.read_text(encoding="utf-8-sig"))
+        long = LongStrings()
+        shortened = io.BytesIO(long.shortened(path.read_bytes()))
+        board = board_from_shortened(io.TextIOWrapper(shortened, "utf-8-sig").read(), long)
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise BoardError(
@@ -65,17 +69,18 @@ def save(board: Breadboard, path: Path) -> None:
     if board.reads(path):
         raise BoardError(f"{path}: it is the board's data. Save under another name.")
     try:
-        text = board_to_text(moved_to(board, path.resolve().parent))
-        content = text.encode()
+        long = LongStrings()
+        text = board_to_text(moved_to(board, path.resolve().parent), long.stand_in)
+        content = [piece.encode() for piece in long.in_full(text)]
         # What could not be opened again must not take the place of a file that can.
-        _check_length(len(content))
-        board_from_text(text)
+        _check_length(sum(map(len, content)))
+        board_from_shortened(text, long)
     except UnicodeEncodeError as error:
         near = ascii(error.object[max(0, error.start - 20) : error.end])
         raise BoardError(f"{path}: it cannot be saved: {near} is not valid text.") from None
     except BoardError as error:
         raise BoardError(f"{path}: it cannot be saved: {error}") from None
-    write_file(path, content)
+    write_file(path, *content)
 
 
 def _check_length(size: int) -> None:
@@ -86,17 +91,17 @@ def _check_length(size: int) -> None:
         )
 
 
-def write_file(path: Path, content: bytes) -> None:
+def write_file(path: Path, *content: bytes) -> None:
     """For a file that the user asked for: a failure is a BoardError that names it."""
     try:
-        write_atomically(path, content)
+        write_atomically(path, *content)
     except OSError as error:
         raise BoardError(f"{path}: it cannot be saved: {error.strerror}.") from None
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, *content: bytes) -> None:
     with replacing(path) as file:
-        file.write(content)
+        file.writelines(content)
 
 
 def moved_to(board: Breadboard, folder: Path) -> Breadboard:

@@ -5,47 +5,59 @@ One call on the whole of such a string holds the GIL, and so the window, for as 
 
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 PIECE = 2**18  # characters
-_OPENING = re.compile(r"""base64 = ['"]""")
-_BASE64 = re.compile(rf"[A-Za-z0-9+/=]{{1,{PIECE}}}")
-_LONG = 1000
+LONG = 1000
+_OPENING = re.compile(rb"""base64 = ['"]""")
+_BASE64 = re.compile(rb"[A-Za-z0-9+/=]{1,%d}" % PIECE)
 
 
 def pieces(text: str) -> Iterator[str]:
     return (text[start : start + PIECE] for start in range(0, len(text), PIECE))
 
 
-class Shortened:
-    """TOML `text` with a short stand-in for each long run of base64, which the parser would go
-    through in one call. `restored` puts the runs back, wherever in the document they turn up.
-    """
+class LongStrings:
+    """Keeps long runs of base64 in pieces, while TOML is read or written with their stand-ins."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self) -> None:
         self._mark = uuid.uuid4().hex
-        self._runs: list[str] = []
-        kept, copied, end = [], 0, 0
-        while opening := _OPENING.search(text, end):
-            start = end = opening.end()
-            while piece := _BASE64.match(text, end):
-                end = piece.end()
-            if end - start > _LONG:
-                kept += [text[copied:start], f"{self._mark}{len(self._runs)}{self._mark}"]
-                self._runs.append(text[start:end])
-                copied = end
-        self.text = "".join([*kept, text[copied:]])
+        self._runs: list[list[str]] = []
 
-    def restored(self, value: Any) -> Any:
+    def stand_in(self, run: Iterable[str]) -> str:
+        """It is itself just long enough to be laid out as a long string. A short run stays."""
+        kept = list(run)
+        if sum(map(len, kept)) <= LONG:
+            return "".join(kept)
+        self._runs.append(kept)
+        return f"{self._mark}{len(self._runs) - 1:0{LONG}}{self._mark}"
+
+    def shortened(self, content: bytes) -> bytes:
+        kept, end = [], 0
+        while opening := _OPENING.search(content, end):
+            kept.append(content[end : opening.end()])
+            run, end = [], opening.end()
+            while piece := _BASE64.match(content, end):
+                run.append(piece[0].decode())
+                end = piece.end()
+            kept.append(self.stand_in(run).encode())
+        return b"".join([*kept, content[end:]])
+
+    def in_full(self, text: str) -> Iterator[str]:
+        """In pieces, with each stand-in's run in its place."""
+        for place, part in enumerate(text.split(self._mark)):
+            yield from self._runs[int(part)] if place % 2 else pieces(part)
+
+    def restored(self, value: Any, sparing: str | None = None) -> Any:
+        """With the runs put back wherever they turn up, except under the key `sparing`."""
         if not self._runs:
             return value
         if isinstance(value, dict):
-            return {self.restored(key): self.restored(entry) for key, entry in value.items()}
+            return {
+                self.restored(key): entry if key == sparing else self.restored(entry, sparing)
+                for key, entry in value.items()
+            }
         if isinstance(value, list):
-            return [self.restored(entry) for entry in value]
-        if isinstance(value, str) and self._mark in value:
-            parts = value.split(self._mark)
-            parts[1::2] = [self._runs[int(number)] for number in parts[1::2]]
-            return "".join(filter(None, parts))
-        return value
+            return [self.restored(entry, sparing) for entry in value]
+        return "".join(self.in_full(value)) if isinstance(value, str) else value

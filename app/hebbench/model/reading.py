@@ -17,9 +17,9 @@ from hebbench_components.core.limits import MAX_WIRES
 from hebbench_components.core.parameters import refuse_truth_values
 
 from . import sections
-from .arrays import ArrayDecoder
+from .arrays import PACKED, ArrayDecoder
 from .board import Breadboard
-from .long_strings import Shortened
+from .long_strings import LongStrings
 from .placeholder import Placeholder
 from .wires import parse_wire
 
@@ -57,17 +57,15 @@ _TYPE_WORDS = {
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    shortened = Shortened(text)
-    if deep := _DEEP_KEY.search(shortened.text):
-        line = shortened.text.count("\n", 0, deep.start()) + 1
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.start()) + 1
         raise BoardError(f"line {line}: this key nests too deeply.")
     try:
-        document: dict[str, Any] = shortened.restored(tomllib.loads(shortened.text))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise BoardError(_syntax_message(str(error), shortened.text)) from None
+        raise BoardError(_syntax_message(str(error), text)) from None
     except (RecursionError, ValueError):
         raise BoardError("it nests too deeply, or holds a number that is too long.") from None
-    return document
 
 
 def _syntax_message(complaint: str, text: str) -> str:
@@ -86,10 +84,16 @@ def _syntax_message(complaint: str, text: str) -> str:
 
 
 def board_from_text(text: str) -> Breadboard:
-    document = parse_toml(text)
+    long, leniently = LongStrings(), "surrogatepass"
+    shortened = long.shortened(text.encode(errors=leniently))
+    return board_from_shortened(shortened.decode(errors=leniently), long)
+
+
+def board_from_shortened(text: str, long: LongStrings) -> Breadboard:
+    document = long.restored(parse_toml(text), sparing=PACKED)
     _check_format(document.pop("format", None))
     _check_keys(name for name in document if name not in ("components", "wires"))
-    board, arrays = Breadboard(), ArrayDecoder()
+    board, arrays = Breadboard(), ArrayDecoder(long)
     for key, table in convert(document.pop("components", {}), dict[str, Any], "components").items():
         _add_component(board, key, table, arrays)
     wires = convert(document.pop("wires", []), list[Any], "wires")
@@ -168,7 +172,7 @@ def _add_component(board: Breadboard, key: str, table: Any, arrays: ArrayDecoder
         for name, value in settings.items():
             refuse_truth_values(f"{key}.{name}", value)
     else:
-        component, settings = Placeholder(kind, settings), {}
+        component, settings = Placeholder(kind, arrays.long.restored(settings)), {}
     board.add(key, component, label=label, **settings)
     if position is not None:
         board.positions[key] = convert(position, tuple[_Coordinate, _Coordinate], f"{key}.position")

@@ -9,35 +9,35 @@ import numpy as np
 import tomlkit
 from tomlkit.items import Item
 
-from .arrays import encode_array
+from .arrays import Join, encode_array
 from .board import Breadboard
-from .long_strings import pieces
+from .long_strings import LONG, pieces
 from .reading import FORMAT, SECTIONS
 
 _LINE = 90
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
-def board_to_text(board: Breadboard) -> str:
+def board_to_text(board: Breadboard, join: Join = "".join) -> str:
     document: dict[str, Any] = {"format": FORMAT, "title": board.title, "seed": board.seed}
-    others = section_values(board, SECTIONS)
+    others = section_values(board, SECTIONS, join)
     document |= {name: others[name] for name in ("pace", "pause_at") if name in others}
     document["wires"] = [board.spell(wire) for wire in board.wires]
-    document["components"] = {key: _component(board, key) for key in board.components}
+    document["components"] = {key: _component(board, key, join) for key in board.components}
     return to_toml(document | others)
 
 
-def section_values(board: Breadboard, names: Iterable[str]) -> dict[str, Any]:
+def section_values(board: Breadboard, names: Iterable[str], join: Join = "".join) -> dict[str, Any]:
     """The named sections that are not empty, as plain data."""
-    values = {name: plain(getattr(board, name)) for name in names}
+    values = {name: plain(getattr(board, name), join) for name in names}
     return {name: value for name, value in values.items() if value}
 
 
-def plain(value: Any) -> Any:
-    return msgspec.to_builtins(value, enc_hook=lambda array: encode_array(np.asarray(array)))
+def plain(value: Any, join: Join = "".join) -> Any:
+    return msgspec.to_builtins(value, enc_hook=lambda array: encode_array(np.asarray(array), join))
 
 
-def _component(board: Breadboard, key: str) -> dict[str, Any]:
+def _component(board: Breadboard, key: str, join: Join) -> dict[str, Any]:
     component = board[key]
     table: dict[str, Any] = {"type": component.type_name}
     if key in board.labels:
@@ -45,7 +45,7 @@ def _component(board: Breadboard, key: str) -> dict[str, Any]:
     if key in board.positions:
         table["position"] = [int(v) if v == int(v) else v for v in board.positions[key]]
     for name, value in component.settings.items():
-        table[name] = encode_array(value) if isinstance(value, np.ndarray) else value
+        table[name] = encode_array(value, join) if isinstance(value, np.ndarray) else value
     return table
 
 
@@ -97,7 +97,7 @@ def _text(text: str, own_line: bool) -> Item:
         if own_line and "\n" in text and "'''" not in text and not text.endswith("'"):
             # A reader drops the first line break; escaping would add another to keep it.
             return tomlkit.string("\n" + text, literal=True, multiline=True, escape=False)
-        if ("\\" in text or len(text) > 1000) and "'" not in text and "\n" not in text:
+        if ("\\" in text or len(text) > LONG) and "'" not in text and "\n" not in text:
             return tomlkit.string(text, literal=True)
     # tomlkit would write the escape character as \e, which TOML 1.0 does not have.
     return tomlkit.string(

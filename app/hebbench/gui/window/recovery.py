@@ -10,6 +10,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from hebbench.model.board import Breadboard
 from hebbench.model.files import SUFFIX, load, write_atomically
+from hebbench.model.long_strings import LongStrings
 from hebbench.model.writing import board_to_text
 from hebbench_components.core import BoardError
 
@@ -69,7 +70,9 @@ class Copy:
             Origin(name, str(path or ""), str(board.folder), _contents(board))
         )
         comment = b"# " + origin.replace(b"\x7f", rb"\u007f")  # TOML allows no DEL in a comment
-        write_atomically(self.path, comment + b"\n" + board_to_text(board).encode())
+        long = LongStrings()
+        pieces = long.in_full(board_to_text(board, long.stand_in))
+        write_atomically(self.path, comment, b"\n", *(piece.encode() for piece in pieces))
 
     def read(self) -> Breadboard:
         board, origin = load(self.path), self.origin
