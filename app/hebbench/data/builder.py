@@ -47,16 +47,19 @@ class TableBuilder:
         """Add rows of any kind, each with its line; empty ones and those above the data are passed
         over. `tick` is told the line reached, every few milliseconds.
         """
+        width, first_line = self.width, self.header.first_line
         lines: list[int] = []
         block: list[Cell] = []
         for line, cells in rows:
-            if line < self.header.first_line or not (filled := filled_width(cells)):
+            if line < first_line:
                 continue
-            if filled > self.width or (self.spaced and filled < self.width):
-                self._ragged[self._rows + len(lines)] = filled
-                cells = ()
-            if len(cells) != self.width:
-                cells = [*cells, *[""] * self.width][: self.width]
+            if len(cells) != width or (type(last := cells[-1]) is str and not last.strip()):
+                if not (filled := filled_width(cells)):
+                    continue
+                if filled > width or (self.spaced and filled < width):
+                    self._ragged[self._rows + len(lines)] = filled
+                    cells = ()
+                cells = [*cells, *[""] * width][:width]
             lines.append(line)
             block += cells
             if len(block) >= _BLOCK_CELLS:

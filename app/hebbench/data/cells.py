@@ -63,11 +63,12 @@ def plain_numbers(cells: Sequence[Cell], mark: str) -> NDArray[np.float64]:
     """Many cells at once: their finite values where spelt plainly, and NaN where `number` must
     take a closer look.
     """
-    if set(map(type, cells)) != {str}:
-        return np.array([number(cell, mark) if cell != "" else math.nan for cell in cells])
     texts = cast(Sequence[str], cells)
-    joined = "\0".join(texts)
-    if mark == ",":
+    try:
+        joined = "\0".join(texts)
+    except TypeError:  # a sheet's numbers are among them
+        return np.array([number(cell, mark) if cell != "" else math.nan for cell in cells])
+    if mark == "," and texts:
         texts = joined.translate(_SWAP_MARKS).split("\0")
     if not joined.isascii():  # fastnumbers would take ½ and Ⅷ for numbers
         texts = [text if text.isascii() else "" for text in texts]

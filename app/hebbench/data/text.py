@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +23,8 @@ _HEAD_LINES = 300
 _LINES_IN_A_CELL = 100
 # "#N/A", "#3" and "#ff0000,1" may be data, so a comment needs a space, or words alone.
 _COMMENT = re.compile(r"\s*(?:(?:#+|%+|//)(?: |$)|#(?=[a-z]\D*$)|```|sep=.$)")
+# A line with none of these is no comment and has no quotes.
+_SIGNS = '"#%/`='
 _POINTED = re.compile(r"\s*-?\d+\.\d+\s*")
 _WITH_COMMA = re.compile(r"\s*-?\d+,\d+\s*")
 
@@ -146,27 +148,50 @@ def _rows(
     source: str, lines: Sequence[str], start: int, separator: str
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's line and cells."""
+    return chain.from_iterable(_stretches(source, lines, start, separator))
+
+
+def _stretches(
+    source: str, lines: Sequence[str], start: int, separator: str
+) -> Iterator[Iterable[tuple[int, list[str]]]]:
+    """The rows between the odd lines, many at a time, and those that begin on one."""
     if separator == SPACES:
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-    # Quotes around a whole cell that holds no separator say nothing, and csv is slow to drop them.
-    needless = re.compile(rf'"(?<![^{separator}]")[^"{separator}\n]+"(?![^{separator}\n])')
     index = 0
-    while index < len(lines):
-        line, length = lines[index], 1
-        if _COMMENT.match(line):
-            pass
-        elif '"' not in line or line.count('"') == 2 * len(needless.findall(line)):
-            cells = line.rstrip("\n").replace('"', "").split(separator)
-            yield start + index, list(filter(None, cells)) if separator == SPACES else cells
-        else:
+    for odd in [*_odd_lines(lines, separator), len(lines)]:
+        if odd < index:  # it was inside a quoted cell
+            continue
+        yield enumerate(_split(lines[index:odd], separator), start + index)
+        index = odd + 1
+        if odd < len(lines) and not _COMMENT.match(lines[odd]):
             try:
-                cells, length = _quoted_row(lines[index : index + _LINES_IN_A_CELL], separator)
+                cells, length = _quoted_row(lines[odd : odd + _LINES_IN_A_CELL], separator)
             except csv.Error as error:
                 raise BoardError(
-                    f"{source}, line {start + index}: a quotation mark is not closed ({error})."
+                    f"{source}, line {start + odd}: a quotation mark is not closed ({error})."
                 ) from error
-            yield start + index, cells
-        index += length
+            yield [(start + odd, cells)]
+            index = odd + length
+
+
+def _odd_lines(lines: Sequence[str], separator: str) -> Iterator[int]:
+    """The comments, and the lines whose quotes matter."""
+    if not any(map("".join(lines).__contains__, _SIGNS)):
+        return
+    # Quotes around a whole cell that holds no separator say nothing, and csv is slow to drop them.
+    needless = re.compile(rf'"(?<![^{separator}]")[^"{separator}\n]+"(?![^{separator}\n])')
+    for index, line in enumerate(lines):
+        if _COMMENT.match(line) or (
+            '"' in line and line.count('"') != 2 * len(needless.findall(line))
+        ):
+            yield index
+
+
+def _split(lines: Sequence[str], separator: str) -> Iterator[list[str]]:
+    """Without a loop in Python, which would take most of a narrow table's time."""
+    bare = "".join(lines).replace('"', "").split("\n")[: len(lines)]
+    rows = map(str.split, bare, repeat(separator))
+    return (list(filter(None, cells)) for cells in rows) if separator == SPACES else rows
 
 
 def _quoted_row(lines: Sequence[str], separator: str) -> tuple[list[str], int]:
