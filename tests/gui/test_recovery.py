@@ -1,5 +1,6 @@
 """Unsaved work outlives a killed process."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from PySide6.QtTest import QTest
 import hebbench
 from boards import network
 from hebbench.gui import preferences
+from hebbench.gui.window.recovery import Copy
 
 # Two windows with unsaved work, or one that restores what is on offer; then it waits to be killed.
 DOOMED = """
@@ -93,3 +95,28 @@ def test_work_that_is_given_up_leaves_no_copy(window, qtbot):
     qtbot.waitUntil(lambda: len(copies()) == 1)
     window.close_without_asking()
     assert not copies()
+
+
+def test_many_copies_take_two_banners_and_each_can_be_reached(window):
+    folder = preferences.home() / "recovery"
+    folder.mkdir(parents=True)
+    for age in range(5):
+        copy = Copy(folder / f"{age}.breadboard")
+        copy.write(network().updated({"synapse.step_size": age / 10}), f"age {age}", None)
+        os.utime(copy.path, (10**9 - age, 10**9 - age))
+    window.documents.offer_recovery()
+    newest, older = window.banners.shown.values()
+    assert "“age 0”" in newest.words.text()
+    assert "4 older copies" in older.words.text()
+
+    def choose(name, title):
+        menu = list(window.banners.shown.values())[-1].buttons["Show"].menu()
+        (entry,) = (action for action in menu.actions() if f"“{name}”" in action.text())
+        next(action for action in entry.menu().actions() if action.text() == title).trigger()
+        window.session.settle()
+
+    choose("age 2", "Discard")
+    choose("age 3", "Restore")
+    assert window.session.value("synapse.step_size") == 0.3
+    assert "2 older copies" in list(window.banners.shown.values())[-1].words.text()
+    assert sorted(path.stem for path in copies()) == ["0", "1", "3", "4"]

@@ -1,7 +1,6 @@
 """New, Open and Save, none of which holds the window or loses work."""
 
 import functools
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QFileDialog,
     QLineEdit,
+    QMenu,
     QMessageBox,
     QPlainTextEdit,
     QWidget,
@@ -24,10 +24,14 @@ from ..dialogs import BOARDS, ask_where, question, usual_folder
 from ..reading import with_data_read
 from ..session import Session
 from ..tasks import Task
+from ..text import caption
 from . import recovery
 from .messages import EXPORT, Banners
 
 Then = Callable[[], object]
+
+_MOST_OFFERS = 2  # banners; beyond that, the last stands for all the older copies
+_OLDER = "recover older"
 
 
 class Documents(QObject):
@@ -40,6 +44,7 @@ class Documents(QObject):
         self._saving: Task | None = None
         self._saves = 0
         self._offered: dict[str, recovery.Copy] = {}
+        self._older: list[str] = []  # those offered in a menu
         self.autosave = recovery.Autosave(session, self)
         self.autosave.failed.connect(lambda text: banners.post("autosave", text))
 
@@ -198,19 +203,46 @@ class Documents(QObject):
     # Work that a crash left behind
 
     def offer_recovery(self) -> None:
-        for copy in recovery.abandoned():
-            topic = f"recover {copy.path.stem}"
-            self._offered[topic] = copy
-            when = time.strftime("%d %B at %H:%M:%S", time.localtime(copy.path.stat().st_mtime))
-            text = f"“{copy.origin.name}” had unsaved work when hebbench stopped, on {when}."
-            text = f"{text} {copy.origin.contents}".strip()
+        copies = {f"recover {copy.path.stem}": copy for copy in recovery.abandoned()}
+        self._offered |= copies
+        self._older = list(copies)[_MOST_OFFERS - 1 :] if len(copies) > _MOST_OFFERS else []
+        for topic in (topic for topic in copies if topic not in self._older):
+            origin, when = copies[topic].origin, copies[topic].when
+            text = f"“{origin.name}” had unsaved work when hebbench stopped, on {when}."
+            text = f"{text} {origin.contents}".strip()
             if any(banner.words.text() == text for banner in self._banners.shown.values()):
-                text += f" (Copy {len(self._offered)})"
-            buttons = {
-                "Restore": functools.partial(self._restore, topic),
-                "Discard": functools.partial(self._discard, topic),
-            }
-            self._banners.post(topic, text, "accent", buttons)
+                text += " (Another copy)"
+            self._banners.post(topic, text, "accent", self._choices(topic))
+        self._offer_older()
+
+    def _choices(self, topic: str) -> dict[str, Then]:
+        return {
+            "Restore": functools.partial(self._restore, topic),
+            "Discard": functools.partial(self._discard, topic),
+        }
+
+    def _offer_older(self) -> None:
+        self._banners.withdraw(_OLDER)
+        if not (count := len(self._older)):
+            return
+        amount = "is 1 older copy" if count == 1 else f"are {count} older copies"
+        text = f"There {amount} of unsaved work as well."
+        button = self._banners.post(_OLDER, text, "accent", {"Show": lambda: None}).buttons["Show"]
+        button.setMenu(menu := QMenu(button))
+        for topic in self._older:
+            copy = self._offered[topic]
+            entry = menu.addMenu(caption(f"“{copy.origin.name[:60]}”, {copy.when}"))
+            if contents := copy.origin.contents:
+                entry.addAction(caption(contents)).setEnabled(False)
+            for title, act in self._choices(topic).items():
+                entry.addAction(title, act)
+
+    def _stop_offering(self, topic: str) -> None:
+        self._offered.pop(topic, None)
+        self._banners.withdraw(topic)
+        if topic in self._older:
+            self._older.remove(topic)
+            self._offer_older()
 
     def _restore(self, topic: str) -> None:
         copy = self._offered[topic]
@@ -219,15 +251,14 @@ class Documents(QObject):
             self._session.open(board, Path(board.origin) if board.origin else None)
             self._session.undo_stack.resetClean()
             self.autosave.adopt(copy)
-            self._offered.pop(topic, None)
-            self._banners.withdraw(topic)
+            self._stop_offering(topic)
 
         self._load(copy.origin.name, copy.read, show)
 
     def _discard(self, topic: str) -> None:
         self._stop_opening()
-        self._offered.pop(topic).discard()
-        self._banners.withdraw(topic)
+        self._offered[topic].discard()
+        self._stop_offering(topic)
 
     def close(self) -> None:
         """Copies that were offered and left alone are offered again at the next start."""

@@ -65,6 +65,17 @@ class Copy:
         except (OSError, ValueError, msgspec.DecodeError):
             return Origin()
 
+    @property
+    def when(self) -> str:
+        return time.strftime("%d %B at %H:%M:%S", time.localtime(self.written))
+
+    @property
+    def written(self) -> float:
+        try:
+            return self.path.stat().st_mtime
+        except OSError:
+            return 0.0
+
     def write(self, board: Breadboard, name: str, path: Path | None) -> None:
         origin = msgspec.json.encode(
             Origin(name, str(path or ""), str(board.folder), _contents(board))
@@ -81,13 +92,14 @@ class Copy:
 
 
 def abandoned() -> list[Copy]:
-    """The copies that no live window holds, oldest first, now claimed."""
+    """The copies that no live window holds, newest first, now claimed."""
     try:
         paths = sorted((home() / "recovery").glob(f"*{SUFFIX}"))
     except OSError:
         return []
     # Its window may have discarded one since.
-    return [copy for copy in map(Copy, paths) if copy.claim() and copy.path.exists()]
+    copies = [copy for copy in map(Copy, paths) if copy.claim() and copy.path.exists()]
+    return sorted(copies, key=lambda copy: copy.written, reverse=True)
 
 
 class Autosave(QObject):
