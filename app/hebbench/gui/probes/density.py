@@ -1,10 +1,12 @@
 """A cloud of points: as dots, or when they are many as shades of density."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 
 from hebbench_components.core import Floats
 
+from .axes import Scale, shifted
 from .overlays import Lens
 from .sheet import Colour, Sheet
 
@@ -21,13 +23,30 @@ def draw_points(sheet: Sheet, lens: Lens, places: Floats, colour: Colour, total:
         return
     area, grain = lens.axes.area, 1.5 * sheet.scale
     columns, rows = int(area.width() / grain) + 1, int(area.height() / grain) + 1
-    counts = np.zeros(rows * columns, dtype=np.intp)
-    for start in range(0, len(places), _BATCH):
-        x, y = lens.near_pixels(places[start : start + _BATCH])
-        across, down = (x - area.left()) / grain, (y - area.top()) / grain
-        inside = (across >= 0) & (across < columns) & (down >= 0) & (down < rows)
-        np.add.at(counts, (np.floor(down) * columns + across)[inside].astype(np.intp), 1)
+    counts = _counts(lens, places, grain, rows, columns)
     shades = (counts > 0) * (70 + 185 * np.sqrt(counts / max(1, counts.max())))
     pixels = np.empty((rows, columns, 4), dtype=np.uint8)
-    pixels[..., :3], pixels[..., 3] = sheet.rgb(colour), shades.reshape(rows, columns)
+    pixels[..., :3], pixels[..., 3] = sheet.rgb(colour), shades
     sheet.pixels(QRectF(area.left(), area.top(), columns * grain, rows * grain), pixels)
+
+
+def _counts(lens: Lens, places: Floats, grain: float, rows: int, columns: int) -> NDArray[np.intp]:
+    """Of the points in each grain. What lies outside is counted in a border, which is cut off."""
+    axes = lens.axes
+
+    def grains(values: Floats, scale: Scale, edge: float, count: int) -> NDArray[np.int32]:
+        slope = (scale.end - scale.start) / (scale.high - scale.low)
+        at = shifted(values if lens.gain == 1 else values * lens.gain, -scale.exponent)
+        at = at * (slope / grain)
+        at += (scale.start - scale.low * slope - edge) / grain + 1
+        at[np.isnan(at)] = 0
+        found: NDArray[np.int32] = at.clip(0, count + 1, out=at).astype(np.int32)
+        return found
+
+    counts = np.zeros((rows + 2, columns + 2), dtype=np.intp)
+    for start in range(0, len(places), _BATCH):
+        x, y = places[start : start + _BATCH].T
+        cells = grains(y, axes.y, axes.area.top(), rows) * (columns + 2)
+        cells += grains(x, axes.x, axes.area.left(), columns)
+        np.add.at(counts.ravel(), cells, 1)
+    return counts[1:-1, 1:-1]

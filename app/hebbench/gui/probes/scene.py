@@ -176,7 +176,7 @@ class Scene:
             places, classes = cloud.points.places, cloud.points.classes
             strength = 0.5 if self.flow and len(places) > 30 else 1.0
             for k in range(len(cloud.class_names) or 1):
-                own = places if classes is None else places[classes == k]
+                own = places if classes is None else places.compress(classes == k, axis=0)
                 draw_points(sheet, data, own, sheet.faded(cloud.colour + k, strength), len(places))
         if probe.unit_circle:
             overlays.draw_unit_circle(sheet, weights)
