@@ -198,6 +198,28 @@ def test_a_new_probe_ends_an_enlargement(qtbot, session):
     assert grid.tiles["probe"].findChild(QToolButton, "enlarge").toolTip() == "Enlarge"
 
 
+def test_a_tile_among_many_is_made_when_it_is_seen_or_asked_for(qtbot, session):
+    board = network()
+    for k in range(90):
+        probed(board, "NumberDisplay", key=f"p{k}", expression=f"sample + {k}")
+    grid = shown(qtbot, session, board, 7)
+    sight = grid.viewport().rect()
+    assert all(tile.geometry().intersects(sight) for tile in grid.tiles.values())
+    assert max(tile.geometry().bottom() for tile in grid.tiles.values()) > sight.bottom() - 10
+    grid.tiles["p0"].display.clearFocus()
+    session.select(["p80"])
+    session.commands["enlarge_probe"].trigger()
+    session.settle()
+    assert [key for key, tile in grid.tiles.items() if tile.isVisible()] == ["p80"]
+    assert grid.tiles["p80"].view.readings[0].value == 87
+    session.commands["enlarge_probe"].trigger()
+    with session.edit("Delete") as board:
+        for k in range(87):
+            board.remove(f"p{k}")
+    session.settle()
+    assert [key for key, tile in grid.tiles.items() if tile.isVisible()] == ["p87", "p88", "p89"]
+
+
 def test_tiles_scrolled_out_of_sight_rest_and_catch_up(qtbot, session):
     board = network()
     for k in range(40):

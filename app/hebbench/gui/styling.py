@@ -105,6 +105,8 @@ QPushButton:checked, QPushButton[role="primary"] {{
     background: {accent}; border-color: {accent}; color: {on_accent};
 }}
 QPushButton:disabled {{ background: {window}; border-color: {border}; color: {muted}; }}
+Tile > QToolButton {{ border: 1px solid transparent; border-radius: 4px; background: transparent; }}
+Tile > QToolButton:hover, Tile > QToolButton:focus {{ border-color: {border}; background: {grid}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {border}; }}
 QTabBar::tab {{
     background: transparent; color: {muted}; padding: 5px 11px;

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QInputDialog, QMenu, QScrollArea, QVBoxLayout, QWidget
 
@@ -12,10 +12,12 @@ from hebbench_components.synapses.base import Adaptive
 from .. import text, theme
 from ..session import Session
 from . import saving
+from .subject import title_of
 from .tile import Tile
-from .tiling import Wish, arrange, least_height
+from .tiling import Wish, arrange, equal_rows, least_height
 
 _GAP = 5
+_MOST_FITTED = 16  # more tiles than this are all of one size
 _NO_PROBES = (
     "No probes yet.\n\nRight-click a wire or a block to probe it, or drag a Scope or a Scatter "
     "plot from the palette and wire a signal into it."
@@ -51,10 +53,14 @@ class TileWindow(QWidget):
 
 
 class ProbeGrid(QScrollArea):
+    """Where there are many probes, each one's tile is made when it first comes into sight."""
+
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._session = session
+        self.keys: list[str] = []
         self.tiles: dict[str, Tile] = {}
+        self._places: dict[str, QRect] = {}
         self.windows: dict[str, TileWindow] = {}
         self.enlarged = ""
         self._pane = QWidget()
@@ -74,18 +80,23 @@ class ProbeGrid(QScrollArea):
             self._register()
         self._follow_board()
 
-    @property
-    def keys(self) -> list[str]:
-        return list(self.tiles)
-
     def sizeHint(self) -> QSize:
         return QSize(830, 390)
 
     # The tiles
 
     def _clear(self) -> None:
-        for key in self.keys:
+        self.keys, self._places = [], {}
+        for key in list(self.tiles):
             self._remove(key)
+
+    def _tile(self, key: str) -> Tile:
+        if key not in self.tiles:
+            tile = self.tiles[key] = Tile(self._session, key, self._pane)
+            tile.view.reshaped.connect(self._lay_out, Qt.ConnectionType.QueuedConnection)
+            tile.enlarge_asked.connect(self.toggle_enlarged)
+            tile.window_asked.connect(self.toggle_window)
+        return self.tiles[key]
 
     def _remove(self, key: str) -> None:
         if key in self.windows:
@@ -100,22 +111,18 @@ class ProbeGrid(QScrollArea):
 
     def _follow_board(self) -> None:
         probes, earlier = self._session.board.probes, self.keys
-        for key in self.keys:
+        self.keys, self._places = list(probes), {}
+        for key in list(self.tiles):
             if type(probes.get(key)) is self.tiles[key].kind:
                 self.tiles[key].follow_board()
             else:
                 self._remove(key)
-        new = [key for key in probes if key not in self.tiles]
-        for key in new:
-            tile = self.tiles[key] = Tile(self._session, key, self._pane)
-            tile.view.reshaped.connect(self._lay_out, Qt.ConnectionType.QueuedConnection)
-            tile.enlarge_asked.connect(self.toggle_enlarged)
-            tile.window_asked.connect(self.toggle_window)
-        self.tiles = {key: self.tiles[key] for key in probes}
-        if self.keys != earlier:  # their colours go by their order
+        if len(probes) <= _MOST_FITTED:
+            self.tiles = {key: self._tile(key) for key in probes}
+        if self.keys[: len(earlier)] != earlier:  # their colours go by their order
             for tile in self.tiles.values():
                 tile.update()
-        if new and self.enlarged:  # they would be hidden behind it
+        if self.enlarged and probes.keys() - earlier:  # new ones would be hidden behind it
             self.toggle_enlarged(self.enlarged)
         self._lay_out()
 
@@ -127,30 +134,41 @@ class ProbeGrid(QScrollArea):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        if not self.isVisible():  # the search is costly, and a hidden pane's size is not final
+        # The search is costly, and a hidden pane's size is not final. On opening a board, other
+        # panels may resize the pane before it has heard of the new probes.
+        if not self.isVisible() or self.keys != list(self._session.board.probes):
             return
-        docked = {key: tile for key, tile in self.tiles.items() if key not in self.windows}
-        shown = [tile for key, tile in docked.items() if self.enlarged in ("", key)]
-        width, scale = self.viewport().width(), theme.current().scale
-        height = max(self.viewport().height(), least_height(len(shown), self.width()))
-        self._pane.resize(width, height)
-        self._empty.setText("Each probe is in its own window." if self.tiles else _NO_PROBES)
+        shown = [key for key in self.keys if key not in self.windows and self.enlarged in ("", key)]
+        self._places = dict(zip(shown, self._share_out(shown), strict=True))
+        width = self.viewport().width()
+        bottom = max((place.bottom() + 1 + _GAP for place in self._places.values()), default=0)
+        self._pane.resize(width, max(self.viewport().height(), bottom))
+        self._empty.setText("Each probe is in its own window." if self.keys else _NO_PROBES)
         self._empty.setGeometry(self._pane.rect().adjusted(width // 6, 0, -width // 6, 0))
         self._empty.setVisible(not shown)
-        wishes = tuple(tile.view.wish for tile in shown)
-        boxes = _arranged(wishes, (width - _GAP) / scale, (height - _GAP) / scale) if shown else []
-        for tile, box in zip(shown, boxes, strict=True):
-            left, top = round(box.left() * scale) + _GAP, round(box.top() * scale) + _GAP
-            right, bottom = round(box.right() * scale), round(box.bottom() * scale)
-            tile.setGeometry(left, top, right - left, bottom - top)
         self._follow_scrolling()
-        for key, tile in docked.items():
-            tile.setVisible(self.enlarged in ("", key))
+
+    def _share_out(self, keys: list[str]) -> list[QRect]:
+        scale, room = theme.current().scale, self.viewport().size()
+        width, height = (room.width() - _GAP) / scale, (room.height() - _GAP) / scale
+        if len(keys) > _MOST_FITTED:
+            boxes = equal_rows(len(keys), width, height)
+        else:
+            height = max(height, (least_height(len(keys), self.width()) - _GAP) / scale)
+            wishes = tuple(self._tile(key).view.wish for key in keys)
+            boxes = _arranged(wishes, width, height) if keys else []
+        return [_in_pixels(box, scale) for box in boxes]
 
     def _follow_scrolling(self) -> None:
         sight = self.viewport().rect().translated(0, self.verticalScrollBar().value())
-        for tile in self.tiles.values():
-            tile.set_in_sight(tile.in_window or tile.geometry().intersects(sight))
+        seen = [key for key, place in self._places.items() if place.intersects(sight)]
+        for key in seen:
+            self._tile(key)
+        for key, tile in self.tiles.items():
+            if key in self._places:
+                tile.setGeometry(self._places[key])
+            tile.set_in_sight(tile.in_window or key in seen)
+            tile.setVisible(tile.in_window or key in self._places)
 
     def toggle_enlarged(self, key: str) -> None:
         """Give one tile the whole pane, or give the pane back to all."""
@@ -165,11 +183,11 @@ class ProbeGrid(QScrollArea):
         if key in self.windows:
             self.windows[key].close()
             return
-        if key not in self.tiles:
+        if key not in self.keys:
             return
         if self.enlarged == key:
             self.toggle_enlarged(key)
-        tile = self.tiles[key]
+        tile = self._tile(key)
         tile.in_window = True
         window = self.windows[key] = TileWindow(tile, self)
         window.closed.connect(lambda: self._dock(key))
@@ -216,9 +234,9 @@ class ProbeGrid(QScrollArea):
 
     def _with_tile(self, run: Callable[[Tile], object]) -> None:
         focused = [key for key, tile in self.tiles.items() if tile.display.hasFocus()]
-        titles = {key: tile.title for key, tile in self.tiles.items()}
-        if (key := self._choose("probe", titles, self.enlarged, *focused)) in self.tiles:
-            run(self.tiles[key])
+        titles = {key: title_of(self._session.board, key) for key in self.keys}
+        if (key := self._choose("probe", titles, self.enlarged, *focused)) in self.keys:
+            run(self._tile(key))
 
     def _export_weights(self) -> None:
         board = self._session.board
@@ -244,3 +262,8 @@ class ProbeGrid(QScrollArea):
 @functools.lru_cache(maxsize=8)
 def _arranged(wishes: tuple[Wish, ...], width: float, height: float) -> list[QRectF]:
     return arrange(wishes, width, height)
+
+
+def _in_pixels(box: QRectF, scale: float) -> QRect:
+    left, top = round(box.left() * scale) + _GAP, round(box.top() * scale) + _GAP
+    return QRect(left, top, round(box.right() * scale) - left, round(box.bottom() * scale) - top)

@@ -40,6 +40,10 @@ def weights_of(expression: str) -> str:
     return key if name == "weights" and key.isidentifier() else ""
 
 
+def title_of(board: Breadboard, key: str) -> str:
+    return board.labels.get(key) or board[key].title
+
+
 class Subject:
     """`analysis` is that of the moment shown, which phases may have changed from the board's."""
 
@@ -71,7 +75,7 @@ class Subject:
 
     @property
     def title(self) -> str:
-        return self.board.labels.get(self.key) or self.probe.title
+        return title_of(self.board, self.key)
 
     @property
     def subtitle(self) -> str:

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QToolTip, QWidget
 
 from hebbench_components.core import Probe
 
-from .. import styling, text, theme
+from .. import text, theme
 from ..session import Session
 from . import saving
 from .ground import Ground
@@ -29,11 +29,6 @@ from .kinds import view_for
 from .sheet import Sheet
 from .subject import weights_of
 from .view import Switch, View
-
-_BUTTONS = styling.sheet("""
-QToolButton {{ border: 1px solid transparent; border-radius: 4px; background: transparent; }}
-QToolButton:hover, QToolButton:focus {{ border-color: {border}; background: {grid}; }}
-""")
 
 
 class Screen(QWidget):
@@ -109,7 +104,6 @@ class Tile(QWidget):
         self._in_sight = True
         self.display = Screen(session, key, self)
         self.view = self.display.view
-        self.setStyleSheet(_BUTTONS)
         self._buttons: dict[str, QToolButton] = {}
         if self.view.switches:
             self._add_button("switches", "Show or hide theory and overlays", self.switch_menu)

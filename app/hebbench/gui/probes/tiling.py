@@ -10,6 +10,7 @@ from PySide6.QtCore import QRectF
 _MOST_NESTED, _MOST_SEARCHED = 6, 7
 _HEADER, _AXES = 26, 42  # pixels of height that are not for the picture
 _LEAST_WIDTH, _LEAST_HEIGHT, _LEAST_READOUT = 210, 120, 85
+_SMALLEST = (150, 110)  # rather than have smaller tiles, the pane scrolls
 # The main strips may be made more even than their shares, at a price.
 _EVENNESS = ((1.0, 0.0), (0.3, 0.35))
 _GRID_PRICE = 2.0  # equal tiles ignore the shares altogether
@@ -31,7 +32,14 @@ class Wish(NamedTuple):
 
 def least_height(count: int, width: float) -> int:
     """Below this the pane scrolls."""
-    return math.ceil(count / max(1, width // 150)) * 110
+    return math.ceil(count / max(1, width // _SMALLEST[0])) * _SMALLEST[1]
+
+
+def equal_rows(count: int, width: float, height: float) -> list[QRectF]:
+    """For more tiles than can be fitted to their wishes. They fill the height, or run past it."""
+    across = int(max(1, min(width // _SMALLEST[0], math.sqrt(count * width / max(height, 1)))))
+    height = max(height, math.ceil(count / across) * _SMALLEST[1])
+    return [QRectF(*box) for box in _grid(count, across, (0.0, 0.0, max(width, 1), height))]
 
 
 def arrange(wishes: Sequence[Wish], width: float, height: float) -> list[QRectF]:
