@@ -1,3 +1,4 @@
+import re
 import threading
 import tomllib
 
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 import hebbench
 from boards import network
@@ -135,6 +136,32 @@ def test_copied_blocks_are_the_files_text_and_paste_into_another_window(canvas, 
     other.session.close()
     assert wires(other) == {"input -> synapse"}
     assert other.session.board.get("synapse.step_size") == 0.5
+
+
+def test_a_paste_waits_for_a_long_copy_and_a_later_copy_overtakes_it(canvas, session):
+    inputs = np.random.default_rng(0).normal(size=(20_000, 2))
+    show(canvas, network(source="Patterns", source_settings={"patterns": inputs}))
+    QApplication.clipboard().setText('[components.old]\ntype = "Axon"')
+    press("Tab", "Ctrl+C", "Ctrl+V")
+    session.settle()
+    assert "old" not in session.board
+    assert np.array_equal(session.board.get("data2.patterns"), inputs)
+    canvas.editor.copy()
+    session.select(["synapse"])
+    canvas.editor.copy()
+    session.settle()
+    assert list(tomllib.loads(QApplication.clipboard().text())["components"]) == ["synapse"]
+
+
+def test_the_exported_diagram_has_every_block_once(canvas, session, tmp_path, monkeypatch):
+    board, path = hebbench.Breadboard(), tmp_path / "board.svg"
+    for k in range(70):
+        board.add(f"a{k}", "Axon", label=f"Unit {k}")
+    show(canvas, board)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+    session.commands["export_diagram"].trigger()
+    session.settle()
+    assert re.findall(r">Unit (\d+)<", path.read_text("utf-8")) == [str(k) for k in range(70)]
 
 
 def test_typed_tables_paste_and_broken_ones_are_explained(canvas, session):

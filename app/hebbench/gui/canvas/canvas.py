@@ -320,15 +320,16 @@ class Canvas(DiagramView):
 
         position = None if point is None else snapped(as_point(point))
         paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+        text = content.text()
         if paths and paths[0].suffix.lower() == SUFFIX:
             self.board_dropped.emit(paths[0])
         elif paths:
             source = None if point is None else self._source_at(point)
             importing.import_file(self.session, self, paths[0], position, source)
-        elif fragments.is_board_text(content.text()):
-            self.editor.paste(content.text(), position)
-        elif content.text().strip() and not content.hasUrls():
-            importing.import_cells(self.session, self, content.text(), position)
+        elif fragments.is_board_text(text):
+            self.editor.paste(text, position)
+        elif text.strip() and not content.hasUrls():
+            importing.import_cells(self.session, self, text, position)
         else:
             self.session.told.emit("The canvas takes blocks, a spreadsheet's cells or a data file.")
 

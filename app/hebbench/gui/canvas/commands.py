@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QGuiApplication, QKeySequence
 
 from hebbench.model.files import write_file
-from hebbench_components.core import BoardError
 
 from ..dialogs import ask_where
-from . import choices, editing
+from ..tasks import Task
+from . import choices, clipboard, editing
 from .editor import Editor
-from .export import diagram_svg
+from .export import draw_gradually
 
 if TYPE_CHECKING:
     from .canvas import Canvas
@@ -72,7 +72,7 @@ def _add_clipboard(canvas: "Canvas", add: Callable[..., None]) -> None:
 
     add("cut", "Cut", editor.cut, has_parts, keys=[Key.Cut])
     add("copy", "Copy", editor.copy, has_parts, keys=[Key.Copy], icon="copy")
-    add("paste", "Paste", paste, keys=[Key.Paste])
+    add("paste", "Paste", partial(clipboard.once_copied, editor.session, paste), keys=[Key.Paste])
     add("duplicate", "Duplicate", editor.duplicate, has_parts, keys=["Ctrl+D"])
     add(
         "delete",
@@ -138,10 +138,14 @@ def _add_arranging(canvas: "Canvas", add: Callable[..., None]) -> None:
 def _export(canvas: "Canvas") -> None:
     session = canvas.session
     if path := ask_where(canvas, session, "Export the diagram", "SVG picture", ".svg"):
-        try:
-            drawing = diagram_svg(canvas.diagram.board_as_seen(), session.frame.moment)
+        drawn = draw_gradually(session, canvas.diagram.board_as_seen(), session.frame.moment)
+
+        def write(task: Task) -> None:
+            drawing = task.result_of(drawn)
+            task.check()
             write_file(path, drawing.encode())
-        except BoardError as error:
-            session.warned.emit(str(error))
-        else:
-            session.told.emit(f"Saved {path.name}.")
+
+        task = Task(session, write)
+        task.done.connect(lambda _: session.told.emit(f"Saved {path.name}."))
+        session.exporting.emit(f"Writing {path.name}…", task)
+        task.start()

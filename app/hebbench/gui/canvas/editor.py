@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import msgspec
 from PySide6.QtCore import QObject, QRectF, Signal
-from PySide6.QtGui import QGuiApplication
 
 from hebbench.model import layout
 from hebbench.model.board import Breadboard
@@ -16,7 +15,7 @@ from hebbench.model.wires import Wire
 from hebbench_components.core import BoardError, Probe
 
 from ..reading import linked_sources
-from . import editing, fragments
+from . import clipboard, editing, fragments
 from .catalogue import entries
 from .drawing import as_point
 from .editing import snapped
@@ -245,7 +244,7 @@ class Editor(QObject):
         return fragments.extract(self.diagram.board_as_seen(), *self.carried())
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText(fragments.to_text(self._part()))
+        clipboard.copy(self.session, self._part())
 
     def cut(self) -> None:
         self.copy()
@@ -254,11 +253,9 @@ class Editor(QObject):
         self.delete("Cut")
 
     def paste(self, text: str, centre: Point | None = None) -> None:
-        try:
-            part = fragments.from_text(text)
-        except BoardError as error:
-            self.session.told.emit(f"That text cannot be pasted: {error}")
-            return
+        clipboard.read(self.session, text, lambda part: self._paste(part, centre))
+
+    def _paste(self, part: Breadboard, centre: Point | None) -> None:
         trial = self.board.copy()
 
         def add() -> None:

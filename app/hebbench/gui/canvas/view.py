@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QNativeGestureEvent,
     QPainter,
     QResizeEvent,
+    QShowEvent,
     QTransform,
     QWheelEvent,
 )
@@ -55,12 +56,21 @@ class DiagramView(QGraphicsView):
         self.live = LiveValues(session, self.diagram, self)
         session.opened.connect(self._start_afresh)
         session.board_changed.connect(self.show_board)
-        themes.changed.connect(self.show_board)
+        themes.changed.connect(self._follow_theme)
         self._just_opened = True
 
     def _start_afresh(self) -> None:
         self.diagram.assumed.clear()
         self._just_opened = True
+
+    def _follow_theme(self) -> None:
+        """Under a presentation it is hidden, and the theme is back as it was before it shows."""
+        if self.isVisible() and themes.current() != self.diagram.theme:
+            self.show_board()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_theme()
 
     def show_board(self) -> None:
         theme, was_empty = themes.current(), self.diagram.is_empty

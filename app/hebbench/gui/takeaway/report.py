@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from hebbench.experiments.claims import Judge
 from hebbench.model.board import Breadboard
 
-from ..canvas import diagram_svg
+from ..canvas import draw_gradually
 from ..dialogs import ask_where
 from ..png import png_bytes
 from ..probes.export import picture
@@ -37,9 +37,10 @@ class Reporting(Exporting):
         session = self._studio.session
         drawings = {key: self._studio.figure(key) for key in self._keys}
         board, frame = session.board, session.frame
-        diagram = diagram_svg(board, frame.moment)
+        drawn = draw_gradually(self, board, frame.moment)
 
         def page(task: Task) -> bytes:
+            diagram = task.result_of(drawn)
             verdicts = Judge(board, check=task.check).verdicts(board.claims, task.report)
             figures = {}
             for key, drawing in drawings.items():
