@@ -2,7 +2,7 @@
 
 import ast
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, Literal
 
 from hebbench.model.board import Breadboard
@@ -158,11 +158,12 @@ def racer_from(board: Breadboard, key: str, kind: str = "") -> Racer:
     return Racer(f"{synapse.title}, η = {synapse.value('step_size'):g}", settings)
 
 
-def rules_for(board: Breadboard, key: str) -> list[str]:
-    """The other types of synapse that could run in this one's place."""
+def rules_for(board: Breadboard, key: str, among: Collection[str] = ()) -> list[str]:
+    """The other types of synapse, of all or `among` some, that could run in this one's place."""
     found = []
     for kind, rule in component_types().items():
-        if issubclass(rule, Synapse) and kind != board[key].type_name:
+        is_wanted = kind in among if among else issubclass(rule, Synapse)
+        if is_wanted and kind != board[key].type_name:
             with contextlib.suppress(BoardError):
                 swapped = with_settings(board, {f"{key}.{TYPE}": kind})
                 if not swapped.analysis().blocking and not swapped[key].is_fitted:
@@ -179,7 +180,7 @@ def _race(board: Breadboard, key: str) -> dict[str, Any]:
     rows = min(analysis.size(key, port) or 1 for port in ("input", "output"))
     # With one output, Sanger's rule is Oja's.
     rivals = ("OjaSynapse", "SangerSynapse" if rows > 1 else "NormalizedHebbSynapse")
-    kinds = ["", *(kind for kind in rules_for(board, key) if kind in rivals)]
+    kinds = ["", *rules_for(board, key, rivals)]
     racers = [racer_from(board, key, kind) for kind in kinds]
     if len(racers) < 3:
         racers.append(racer_from(board.updated({target: steps[1]}), key))

@@ -32,6 +32,9 @@ from hebbench_components.core import BoardError, Integer
 from ..text import caption, label, tooltip
 from .grids import in_ratios, is_numeric
 
+_MOST_SECTIONS = 4  # more synapses get a submenu each, which is filled only if it is opened
+_ONCE = Qt.ConnectionType.SingleShotConnection
+
 
 def narrow_combo(name: str) -> QComboBox:
     """One that takes the width it is given, however long its entries are."""
@@ -184,12 +187,22 @@ class Racers(QWidget):
     def _offer(self) -> None:
         board = self._board
         self.menu.clear()
-        for key in suggestions.learners_of(board):
-            self.menu.addSection(caption(board.label(key)))
-            for kind in ("", *suggestions.rules_for(board, key)):
-                name = board.label(key)
-                title = component_types()[kind].title if kind else f"{name} as it is now set"
-                self.menu.addAction(caption(title), functools.partial(self._enter, key, kind))
+        for old in self.menu.findChildren(QMenu):
+            old.deleteLater()
+        learners = suggestions.learners_of(board)
+        for key in learners:
+            if len(learners) > _MOST_SECTIONS:
+                own = self.menu.addMenu(caption(f"{board.label(key)} ({key})"))
+                own.aboutToShow.connect(functools.partial(self._offer_rules, own, key), _ONCE)
+            else:
+                self.menu.addSection(caption(board.label(key)))
+                self._offer_rules(self.menu, key)
+
+    def _offer_rules(self, menu: QMenu, key: str) -> None:
+        for kind in ("", *suggestions.rules_for(self._board, key)):
+            name = self._board.label(key)
+            title = component_types()[kind].title if kind else f"{name} as it is now set"
+            menu.addAction(caption(title), functools.partial(self._enter, key, kind))
 
     def _enter(self, key: str, kind: str) -> None:
         self.racers += (suggestions.racer_from(self._board, key, kind),)
