@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QMoveEvent, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
@@ -48,8 +48,7 @@ def present(session: Session, window: Window, *, prefer_plan: bool = False) -> "
             showing.discard()
         showing = Presentation(slides, session, window)
     showing.setGeometry(window.screen().geometry())
-    showing.showFullScreen()
-    showing.activateWindow()
+    QTimer.singleShot(0, showing, showing.fill_screen)  # as much work again, so a turn of its own
     return showing
 
 
@@ -153,6 +152,10 @@ class Presentation(QWidget):
             shortcut.activated.connect(act)
         starts = [n for n, page in enumerate(self._pages) if any(map(self._is_bench, page))]
         self.turn_to(starts[0] if starts else 0)
+
+    def fill_screen(self) -> None:
+        self.showFullScreen()
+        self.activateWindow()
 
     def _head(self) -> QHBoxLayout:
         halves, row = QHBoxLayout(), QHBoxLayout()
@@ -275,5 +278,6 @@ class Presentation(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._on_each(Session.pause)
+        self.hide()  # first, so that its probes are not laid out again
         theme.apply(scale=1.0)
         self._window.come_back()
