@@ -2,6 +2,7 @@
 
 import math
 import queue
+import threading
 
 import numpy as np
 import pytest
@@ -126,3 +127,15 @@ def test_theory_follows_new_weights_upstream_on_each_branch():
         assert simulation.value("eigenvalue(output, 1)") == pytest.approx(gain**2 * power)
     simulation.seek(9)
     assert simulation.value("eigenvalue(output, 1)") == power
+
+
+def test_closing_does_not_wait_for_a_long_call_and_nothing_is_heard_of_it():
+    heard, may_end = queue.SimpleQueue(), threading.Event()
+    runner = Runner(heard.put, heard.put)
+    call = runner.submit(lambda: may_end.wait(3) / 0)
+    runner.close()
+    assert not call.done()
+    may_end.set()
+    runner.close()
+    assert isinstance(call.exception(timeout=60), ZeroDivisionError)
+    assert heard.empty()

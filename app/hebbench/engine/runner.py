@@ -1,5 +1,6 @@
 """The engine's own thread: it takes orders, plays at a pace, and publishes frames."""
 
+import atexit
 import math
 import queue
 import threading
@@ -94,8 +95,15 @@ class Runner:
         return future
 
     def close(self) -> None:
+        """It says nothing more. A call that cannot be interrupted, such as finding the
+        eigenvectors of a wide signal, is waited for only as the program ends: the linear algebra
+        library can hang if it is unloaded in the middle of one.
+        """
+        self._publish = self._report = lambda _: None
         self._orders.put(None)
-        self._thread.join(timeout=5)
+        self._thread.join(timeout=0.05)
+        if self._thread.is_alive():
+            atexit.register(self._thread.join, timeout=60)
 
     # Orders
 

@@ -127,8 +127,10 @@ def busy() -> bool:
     return bool(_running)
 
 
-def cancel_all(patience: float = 2.0) -> None:
-    """Before the program ends: a worker must not post to an application that is gone."""
+def cancel_all(patience: float = 60.0) -> None:
+    """Before the program ends: a worker must not post to an application that is gone, and
+    the linear algebra library can hang if it is unloaded while one is inside it.
+    """
     deadline = time.monotonic() + patience
     for task in _running:
         task.cancel()
