@@ -152,19 +152,26 @@ def _sharing_the_interpreter() -> Iterator[None]:
     """
 
     def collect() -> None:
-        young, older, oldest = gc.get_count()
-        if young > _YOUNG_OBJECTS:
-            gc.collect(2 if oldest > 10 else 1 if older > 5 else 0)
+        _, older, oldest = gc.get_count()
+        gc.collect(2 if oldest > 10 else 1 if older > 5 else 0)
 
+    def collect_soon() -> None:
+        """Not at once: the turn that made the garbage was long, and input may be waiting."""
+        if gc.get_count()[0] > _YOUNG_OBJECTS and not soon.isActive():
+            soon.start()
+
+    soon = QTimer(singleShot=True, interval=50)
+    soon.timeout.connect(collect)
     dispatcher, interval = QAbstractEventDispatcher.instance(), sys.getswitchinterval()
     sys.setswitchinterval(0.0005)
     gc.disable()
     gc.freeze()  # the libraries' million objects need never be looked at again
-    dispatcher.aboutToBlock.connect(collect)
+    dispatcher.aboutToBlock.connect(collect_soon)
     try:
         yield
     finally:
-        dispatcher.aboutToBlock.disconnect(collect)
+        dispatcher.aboutToBlock.disconnect(collect_soon)
+        soon.stop()
         gc.unfreeze()
         gc.enable()
         sys.setswitchinterval(interval)
