@@ -118,7 +118,7 @@ class ClaimsView(QFrame):
         self.verdicts = Verdicts.of(session)
         self.rows: list[ClaimRow] = []
         self._built: object = None
-        self._list, self._filler = _Fitted(), Filler(self, at_first=10, then=3)
+        self._list, self._filler = _Fitted(), Filler(self, at_first=3, then=3)
         self._fold = Fold("Claims", self._list, unfolded=not folded)
         self.tally = label(role="muted")
         self.check_all = IconButton("check", "Check every claim now", self.verdicts.judge_all)
@@ -189,6 +189,7 @@ class ClaimsView(QFrame):
         for claim in claims:
             self.rows.append(ClaimRow(self._session, self.verdicts, claim))
             yield self.rows[-1]
+        self._refresh()
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -197,7 +198,8 @@ class ClaimsView(QFrame):
         for each in self.rows:
             each.refresh()
         self._latest = next((r for r in waiting if r.state != "waiting"), self._latest)
-        if (variant := self._session.board.trying.variant) != self._variant:
+        is_filled = len(self.rows) == len(self._session.board.claims)
+        if (variant := self._session.board.trying.variant) != self._variant and is_filled:
             self._variant = variant
             cues = ((each, self.verdicts.cue(each.claim)) for each in self.rows)
             self._latest = next((r for r, cue in cues if cue and cue.variant == variant), None)

@@ -106,7 +106,7 @@ class LessonPane(QWidget):
         self.editor: LessonEditor | None = None
         self._built: object = None
         self._scroller = _Strip() if compact else Scroller()
-        self._filler = Filler(self, at_first=5, then=2)
+        self._filler = Filler(self, at_first=2, then=2)
         self.claims = ClaimsView(session, folded=compact)
         self._claims_holder = holding(column(self.claims, margin=4))
         self._pages = QStackedLayout(self)
