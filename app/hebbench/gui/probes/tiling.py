@@ -11,6 +11,7 @@ _MOST_NESTED, _MOST_SEARCHED = 6, 7
 _HEADER, _AXES = 26, 42  # pixels of height that are not for the picture
 _LEAST_WIDTH, _LEAST_HEIGHT, _LEAST_READOUT = 210, 120, 85
 _SMALLEST = (150, 110)  # rather than have smaller tiles, the pane scrolls
+_LEGIBLE = (200, 165)  # among so many that it will scroll in any case
 # The main strips may be made more even than their shares, at a price.
 _EVENNESS = ((1.0, 0.0), (0.3, 0.35))
 _GRID_PRICE = 2.0  # equal tiles ignore the shares altogether
@@ -37,8 +38,8 @@ def least_height(count: int, width: float) -> int:
 
 def equal_rows(count: int, width: float, height: float) -> list[QRectF]:
     """For more tiles than can be fitted to their wishes. They fill the height, or run past it."""
-    across = int(max(1, min(width // _SMALLEST[0], math.sqrt(count * width / max(height, 1)))))
-    height = max(height, math.ceil(count / across) * _SMALLEST[1])
+    across = int(max(1, min(width // _LEGIBLE[0], math.sqrt(count * width / max(height, 1)))))
+    height = max(height, math.ceil(count / across) * _LEGIBLE[1])
     return [QRectF(*box) for box in _grid(count, across, (0.0, 0.0, max(width, 1), height))]
 
 
