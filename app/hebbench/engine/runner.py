@@ -26,7 +26,7 @@ from .stride import Stride
 T = TypeVar("T")
 
 _FLAT_OUT_FRAME = 0.013  # seconds; a little under a 60 Hz screen's
-_PACED_FRAME = 1 / 30
+_PACED_FRAME = 1 / 24  # as in a film; what a paced run costs is nearly all in its frames
 
 
 def pace_at(paces: Mapping[int, float], sample: int) -> float:

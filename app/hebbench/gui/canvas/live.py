@@ -20,7 +20,7 @@ from .links import Readout
 _READING_SECONDS, _MOST_REDRAWN = 0.001, 4
 _MOST_VALUES = 3
 _SOON_MS = 25
-_RUNNING_SECONDS = 0.08  # between pictures during a run: faster, they would only flicker
+_RUNNING_SECONDS = 0.1  # between pictures during a run: faster, they would only flicker
 
 
 class LiveValues(QObject):

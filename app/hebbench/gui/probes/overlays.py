@@ -32,9 +32,11 @@ class Lens(NamedTuple):
 
     def pixels(self, places: Floats) -> tuple[Floats, Floats]:
         """What lies far outside is drawn nearer, but in its true direction."""
-        size = np.abs(places).max(axis=-1, keepdims=True, initial=0.0)
-        gain = np.minimum(self.gain, 100 * (self.reach / size) * self.gain)
-        return self.near_pixels(places * gain / self.gain)
+        sizes, reach = np.abs(places), self.reach
+        if not sizes.max(initial=0.0) <= reach:
+            size = sizes.max(axis=-1, keepdims=True, initial=0.0)
+            places = places * np.minimum(1.0, 100 * (reach / size))
+        return self.near_pixels(places)
 
     def near_pixels(self, places: Floats) -> tuple[Floats, Floats]:
         seen = places if self.gain == 1 else places * self.gain

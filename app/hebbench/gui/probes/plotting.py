@@ -170,9 +170,10 @@ class _Columns:
     def _groups(self) -> tuple[Any, Floats, Floats]:
         """Where each pixel's samples start, the pixels' middles, and each sample's weight."""
         pixels = np.floor(self._x)
-        starts = np.flatnonzero(np.append(True, pixels[1:] != pixels[:-1]))
-        counts = np.append(starts[1:], len(pixels)) - starts
-        return starts, pixels[starts] + 0.5, np.repeat(1 / counts, counts)
+        edges = np.concatenate([[True], pixels[1:] != pixels[:-1], [True]]).nonzero()[0]
+        starts = edges[:-1]
+        counts = edges[1:] - starts
+        return starts, pixels[starts] + 0.5, (1 / counts).repeat(counts)
 
     @np.errstate(all="ignore")
     def thinned(self, line: Line, most: float) -> Line:
