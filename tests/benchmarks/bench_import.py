@@ -1,4 +1,7 @@
-"""Time reading CSV files beside np.loadtxt: python tests/benchmarks/bench_import.py [ROWS]"""
+"""Time reading CSV files beside np.loadtxt: python tests/benchmarks/bench_import.py
+
+ROWS and COLUMNS may follow, such as 1000000 2 for a narrow table.
+"""
 
 import io
 import sys
@@ -11,7 +14,7 @@ import numpy as np
 
 from hebbench.data import read_table, select
 
-BLOCK_ROWS, COLUMNS = 1000, 64
+BLOCK_ROWS = 1000
 
 
 def load_in_thread(path):
@@ -28,9 +31,9 @@ def load_in_thread(path):
     return time.perf_counter() - start, stall
 
 
-def main(rows):
+def main(rows=100_000, columns=64):
     text = io.StringIO()
-    values = np.random.default_rng(0).normal(size=(BLOCK_ROWS, COLUMNS))
+    values = np.random.default_rng(0).normal(size=(BLOCK_ROWS, columns))
     np.savetxt(text, values, "%.6f", ",")
     clean = text.getvalue()
     lines = clean.splitlines(keepends=True)
@@ -49,7 +52,7 @@ def main(rows):
         start = time.perf_counter()
         np.loadtxt(path, delimiter=",")
         peer = time.perf_counter() - start
-        print(f"{rows:,} x {COLUMNS}; np.loadtxt takes {peer:.2f} s on the clean file")
+        print(f"{rows:,} x {columns}; np.loadtxt takes {peer:.2f} s on the clean file")
         for name, block in blocks.items():
             path.write_text(block * (rows // BLOCK_ROWS))
             seconds, stall = load_in_thread(path)
@@ -57,4 +60,4 @@ def main(rows):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)
+    main(*map(int, sys.argv[1:]))
