@@ -2,7 +2,7 @@
 
     python tests/benchmarks/bench_commands.py
 
-Each command starts from the freshly opened board with a synapse selected, and with everything
+Each command starts from the unedited board with a synapse selected, and with everything
 selected if it is in the Edit menu. Needs a display (xvfb-run will do). The output is Markdown.
 """
 
@@ -15,12 +15,14 @@ from pathlib import Path
 
 from bench_window import Pings, wait, wait_until
 from jobs import JOBS
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import hebbench
 from hebbench.gui import app, tasks, theme
 from hebbench.gui.canvas import fragments, starters
+from hebbench.gui.playback import DEFAULT_PACE
 
 SPARED = {"close", "quit"}
 LONGEST_WATCH = 2.0  # seconds
@@ -51,6 +53,7 @@ def answer_file_dialogs(folder):
     saved = folder / "saved.breadboard"
     hebbench.example("6.7").save(saved)
     QFileDialog.getSaveFileName = lambda *_: (str(folder / str(time.time_ns())), "")
+    QFileDialog.getExistingDirectory = lambda *_: ""
     QFileDialog.getOpenFileName = lambda _, title, *__: (str(saved) * (title == "Open"), "")
 
 
@@ -62,30 +65,43 @@ def close_others(window):
 
 def start_afresh(window, board, selection):
     session = window.session
-    tasks.cancel_all()
+    tasks.cancel_all(patience=0)
     close_others(window)
     window.documents.finish_typing()
     theme.apply("light")
     window.activateWindow()
-    session.open(board)
+    if session.board != board:
+        session.open(board)
     session.select(selection)
+    session.set_pace(board.pace or DEFAULT_PACE)
     session.seek(100)
-    wait_until(lambda: session.is_settled and not tasks.busy())
+    wait_until(lambda: session.is_settled)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # no main loop is running
     session.run()
     wait(0.1)
 
 
-def hold_of(window, action):
+def hold_of(window, act):
     # Some commands open a menu or a dialog that has a loop of its own.
     QTimer.singleShot(300, lambda: close_others(window))
     with Pings() as pings:
         wait(0.02)
-        action.trigger()
+        act()
         began = time.perf_counter()
         wait(0.4)
         wait_until(lambda: not tasks.busy() or time.perf_counter() - began > LONGEST_WATCH)
     return 1000 * max(pings.delays)
+
+
+def drag(canvas, key):
+    canvas.zoom_by(0.5 / canvas.zoom)
+    canvas.centerOn(block := canvas.diagram.blocks[key])
+    at, left = canvas.mapFromScene(block.pos()), Qt.MouseButton.LeftButton
+    QTest.mousePress(canvas.viewport(), left, pos=at)
+    for _ in range(10):
+        wait(0.016)
+        QTest.mouseMove(canvas.viewport(), at := at + QPoint(3, 3))
+    QTest.mouseRelease(canvas.viewport(), left, pos=at)
 
 
 def holds_on(window, board):
@@ -97,7 +113,12 @@ def holds_on(window, board):
             selection = list(board.components) if command.menu.startswith("Edit") else [synapse]
             start_afresh(window, board, selection)
             if command.action.isEnabled():
-                holds[command.action.iconText()] = hold_of(window, command.action)
+                holds[command.action.iconText()] = hold_of(window, command.action.trigger)
+    start_afresh(window, board, [synapse])
+    holds["Dragging a block"] = hold_of(window, lambda: drag(window.bench.canvas, synapse))
+    holds["Undoing that"] = hold_of(window, window.session.undo_stack.undo)
+    start_afresh(window, hebbench.example("6.7"), [])
+    holds["Opening it"] = hold_of(window, lambda: window.session.open(board))
     return holds
 
 
