@@ -99,7 +99,7 @@ class Runner:
         eigenvectors of a wide signal, is waited for only as the program ends: the linear algebra
         library can hang if it is unloaded in the middle of one.
         """
-        self._publish = self._report = lambda _: None
+        self._publish, self._report = lambda _: None, lambda _: None
         self._orders.put(None)
         self._thread.join(timeout=0.05)
         if self._thread.is_alive():
