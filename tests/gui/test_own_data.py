@@ -269,13 +269,18 @@ def test_a_dropped_block_covers_no_other(canvas):
     assert (apart != np.eye(3, dtype=bool)).all()
 
 
-def test_recovered_copies_can_be_told_apart(window, tmp_path, monkeypatch):
-    copies = [recovery.Copy(tmp_path / f"{number}.breadboard") for number in range(3)]
-    for copy, lesson in zip(copies, ("6.5", "6.1", "6.1"), strict=True):
+@pytest.mark.parametrize("lessons", [("6.1", "6.1"), ("6.5", "6.1", "6.1")])
+def test_recovered_copies_can_be_told_apart(window, tmp_path, monkeypatch, lessons):
+    copies = [recovery.Copy(tmp_path / f"{number}.breadboard") for number in range(len(lessons))]
+    for copy, lesson in zip(copies, lessons, strict=True):
         copy.write(hebbench.example(lesson), "Untitled", None)
     monkeypatch.setattr(recovery, "abandoned", lambda: copies)
     window.documents.offer_recovery()
-    assert len({banner.words.text() for banner in window.banners.shown.values()}) == 3
+    offers = set()
+    for banner in window.banners.shown.values():
+        listed = banner.buttons["Show"].menu().actions() if "Show" in banner.buttons else []
+        offers |= {action.text() for action in listed} or {banner.words.text()}
+    assert len(offers) == len(lessons)
 
 
 def test_long_names_stand_upright_under_a_hinton(window, tmp_path):

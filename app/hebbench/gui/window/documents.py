@@ -229,9 +229,9 @@ class Documents(QObject):
         text = f"There {amount} of unsaved work as well."
         button = self._banners.post(_OLDER, text, "accent", {"Show": lambda: None}).buttons["Show"]
         button.setMenu(menu := QMenu(button))
-        for topic in self._older:
+        for number, topic in enumerate(self._older, 1):
             copy = self._offered[topic]
-            entry = menu.addMenu(caption(f"“{copy.origin.name[:60]}”, {copy.when}"))
+            entry = menu.addMenu(caption(f"{number}. “{copy.origin.name[:60]}”, {copy.when}"))
             if contents := copy.origin.contents:
                 entry.addAction(caption(contents)).setEnabled(False)
             for title, act in self._choices(topic).items():
