@@ -101,3 +101,10 @@ def test_steady_growth_is_not_taken_for_an_edge():
 def test_a_frozen_synapse_is_refused_by_name():
     with pytest.raises(hebbench.BoardError, match="oja is frozen"):
         limits(oja_board(frozen=True))
+
+
+def test_a_few_wide_patterns_have_the_batch_limit_of_their_correlation():
+    rows = np.random.default_rng(0).normal(size=(5, 40))
+    board = network("HebbianSynapse", 1, "Patterns", {"patterns": rows}, step_size=-0.01)
+    strongest = np.linalg.eigvalsh(rows.T @ rows / len(rows))[-1]
+    assert limits(board, "synapse").marks[-1].value == pytest.approx(-2 / strongest)

@@ -1,5 +1,6 @@
 """The correlation of a signal, and its eigenvectors, as the settings in force make them."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -20,15 +21,23 @@ MAX_THEORY_SIZE = 3_000
 _REMEMBERED = 8
 
 
-class Theory(NamedTuple):
+@dataclass(eq=False)
+class Theory:
     """`rows` are what the signal does over an epoch, or over many samples unless `exact`.
     If `caveat` is not empty, it says why they do not describe the whole run.
     """
 
     rows: Floats
-    spectrum: Spectrum
     exact: bool
     caveat: str
+    _spectrum: Spectrum | None = field(default=None, init=False, repr=False)
+
+    @property
+    def spectrum(self) -> Spectrum:
+        """Found when first asked for, since that takes seconds for a wide signal."""
+        if self._spectrum is None:  # cached_property would make all threads wait on one lock
+            self._spectrum = spectrum_of(self.rows)
+        return self._spectrum
 
 
 def signal_meant(analysis: Analysis, name: str) -> str:
@@ -98,6 +107,6 @@ class Theories:
                 caveat = f"{key} changes with time, so this signal has no fixed correlation."
             elif isinstance(component, Adaptive) and not component.frozen and component.step_size:
                 caveat = f"{key} is still learning, so this signal keeps changing. Freeze it."
-        theory = Theory(rows, spectrum_of(rows), feed.exact and is_whole, caveat)
+        theory = Theory(rows, feed.exact and is_whole, caveat)
         self._known = [*self._known[1 - _REMEMBERED :], (grounds, theory)]
         return theory

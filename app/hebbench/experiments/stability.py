@@ -83,8 +83,11 @@ def _steady_input(simulation: Simulation, key: str) -> Theory | None:
 
 
 def _linear_limits(theory: Theory, learning: Learning, sign: int) -> StepLimits:
-    longest = float((theory.rows**2).sum(axis=1).max())
-    strongest = float(theory.spectrum.values[0])
+    rows = theory.rows
+    longest = float((rows**2).sum(axis=1).max())
+    # Both products have the same largest eigenvalue, and no eigenvector is needed.
+    product = rows @ rows.T if len(rows) < rows.shape[1] else rows.T @ rows
+    strongest = float(np.linalg.eigvalsh(product / len(rows))[-1])
     if min(longest, strongest) < 1e-300:
         return StepLimits((), "Its input is always zero, so no step moves the weights.")
     if abs(momentum := learning.momentum) >= 1:
