@@ -10,6 +10,7 @@ from hebbench.model.board import Breadboard
 from hebbench.model.data_files import is_elsewhere
 from hebbench.model.files import moved_to
 from hebbench.model.layout import Point
+from hebbench.model.long_strings import LongStrings
 from hebbench.model.reading import FORMAT, board_from_text
 from hebbench.model.writing import board_to_text
 from hebbench_components.core import BoardError, Component, FilePath
@@ -43,7 +44,8 @@ def extract(board: Breadboard, keys: Collection[str], notes: Collection[int] = (
 
 
 def to_text(part: Breadboard) -> str:
-    return board_to_text(part)
+    long = LongStrings()
+    return "".join(long.in_full(board_to_text(part, long.stand_in)))
 
 
 def is_board_text(text: str) -> bool:
