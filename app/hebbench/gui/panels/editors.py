@@ -60,8 +60,12 @@ class Editor(QWidget):
         if event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Escape:
             self.withdrawn.emit()
             return True
-        is_claimed = event.type() == QEvent.Type.ShortcutOverride and not self.is_typed_in()
-        if is_claimed and self.leaves_to_window(event):
+        if event.type() != QEvent.Type.ShortcutOverride:
+            return False
+        if self.is_typed_in() and event.key() == Qt.Key.Key_Escape:
+            event.accept()  # or it would end a presentation
+            return True
+        if not self.is_typed_in() and self.leaves_to_window(event):
             event.ignore()
             return True
         return False

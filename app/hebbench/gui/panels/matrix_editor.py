@@ -115,11 +115,10 @@ class MatrixEditor(Editor):
         more = QPushButton("Change")
         more.setStyleSheet("padding: 1px 8px")
         more.setMenu(self.menu)
-        within = Qt.ShortcutContext.WidgetShortcut
-        QShortcut(QKeySequence.StandardKey.Copy, self.table, self.copy_wanted.emit, context=within)
-        QShortcut(
-            QKeySequence.StandardKey.Paste, self.table, self.paste_wanted.emit, context=within
-        )
+        keys = QKeySequence.StandardKey
+        for key, wanted in ((keys.Copy, self.copy_wanted), (keys.Paste, self.paste_wanted)):
+            # PySide passes over a context given to the constructor.
+            QShortcut(key, self.table, wanted.emit).setContext(Qt.ShortcutContext.WidgetShortcut)
         self.setLayout(column(self.table, row(self._shape, more), spacing=2))
         self.setFocusProxy(self.table)
         self._fit_table()

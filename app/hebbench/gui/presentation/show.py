@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QKeySequence, QMoveEvent, QShortcut
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QMoveEvent, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QSizePolicy,
     QSplitter,
     QStackedWidget,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -20,8 +19,9 @@ from hebbench.model.files import load
 
 from .. import theme
 from ..experiments import ExperimentsPanel
+from ..focus import keep_focus_near
 from ..panels import LessonPane
-from ..panels.layouts import Words
+from ..panels.layouts import IconButton, Words
 from ..preferences import Slide
 from ..probes import ProbeGrid
 from ..reading import with_data_read
@@ -174,12 +174,7 @@ class Presentation(QWidget):
             ("chevron-right", "Next board (Page Down)", lambda: self.turn_to(self.page + 1)),
             ("x", "End the presentation (Esc)", self.close),
         ):
-            button = QToolButton(autoRaise=True)
-            button.setToolTip(words)
-            button.setAccessibleName(words)
-            button.setIcon(theme.icon(icon, theme.current().muted))
-            button.clicked.connect(lambda _=False, act=act: act())
-            row.addWidget(button)
+            row.addWidget(IconButton(icon, words, act))
         return halves
 
     @property
@@ -271,6 +266,17 @@ class Presentation(QWidget):
         self.hide()
         self.setParent(None)
         self.deleteLater()
+
+    # A clicker's keys are letters too, so no text box may keep the focus longer than it needs.
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        return keep_focus_near(self) or super().focusNextPrevChild(next)
 
     def moveEvent(self, event: QMoveEvent) -> None:
         if self.screen() is not self._window.screen():

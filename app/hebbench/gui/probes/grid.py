@@ -47,6 +47,8 @@ class TileWindow(QWidget):
             self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         elif event.key() == Qt.Key.Key_Escape:
             self.close()
+        elif event.key() in (Qt.Key.Key_B, Qt.Key.Key_Period) and self.actions():
+            self.actions()[0].trigger()  # a clicker's blank key runs and pauses
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()

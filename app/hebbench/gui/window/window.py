@@ -20,6 +20,7 @@ from hebbench.model.files import SUFFIX
 from hebbench_components.core import BoardError
 
 from .. import preferences, theme
+from ..focus import keep_focus_near
 from ..panels import Gallery, add_commands, importing
 from ..session import Session
 from ..text import caption
@@ -168,6 +169,8 @@ class Window(QMainWindow):
     # Space runs the board, except on a control that was reached with Tab: there it presses it.
 
     def focusNextPrevChild(self, next: bool) -> bool:
+        if keep_focus_near(self):
+            return True
         moved = super().focusNextPrevChild(next)
         self._tabbed_to = self.focusWidget()
         return moved

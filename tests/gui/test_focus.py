@@ -1,0 +1,76 @@
+"""Keys go where the user expects, whatever was clicked or typed before."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit, QPushButton
+
+from hebbench.gui.presentation import Presentation
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def lesson(window):
+    window.open_lesson("6.5")
+    window.session.settle()
+    return window
+
+
+def click(window, text):
+    buttons = window.findChildren(QPushButton)
+    button = next(each for each in buttons if each.isVisible() and each.text() == text)
+    button.setFocus(Qt.FocusReason.MouseFocusReason)
+    QTest.mouseClick(button, LEFT)
+    window.session.pause()
+    window.session.settle()
+
+
+def press(window, key):
+    QTest.keyClick(window.windowHandle(), key)
+
+
+def test_space_runs_after_a_button_that_disables_itself(lesson, qtbot):
+    click(lesson, "Step η = 0.1")
+    click(lesson, "Restore")
+    press(lesson, Qt.Key.Key_Space)
+    qtbot.waitUntil(lambda: lesson.session.frame.running)
+
+
+def test_space_runs_after_a_button_that_hides_itself(lesson, qtbot):
+    lesson.go_to(lesson.bench.experiments)
+    click(lesson, "Run many seeds")
+    press(lesson, Qt.Key.Key_Space)
+    qtbot.waitUntil(lambda: lesson.session.frame.running)
+
+
+def test_a_clicker_works_after_a_value_is_typed(lesson, qtbot):
+    QTest.keySequence(lesson, "F5")
+    show = lesson.findChild(Presentation)
+    qtbot.waitUntil(lambda: show.isVisible() and show.isActiveWindow())
+    field = show.views[0].controls.findChild(QLineEdit)
+    for text, key in (("oops", Qt.Key.Key_Escape), ("0.02", Qt.Key.Key_Return)):
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        press(show, key)
+    press(show, Qt.Key.Key_B)
+    qtbot.waitUntil(lambda: lesson.session.frame.running)
+    assert (show.isVisible(), lesson.session.value("oja.step_size")) == (True, 0.02)
+
+
+def test_the_table_of_weights_pastes_only_when_it_has_the_focus(lesson):
+    session, inspector = lesson.session, lesson.bench.inspector
+    session.select(["oja"])
+    session.settle()
+    QTest.mouseClick(inspector.page.fold, LEFT)
+    session.settle()
+    QGuiApplication.clipboard().setText("7\t8")
+    table = inspector.page.fields["weights"].editor.table
+    for widget, pastes in ((lesson.bench.transport.speed, False), (table, True)):
+        widget.setFocus()
+        QTest.keySequence(lesson, "Ctrl+V")
+        session.settle()
+        assert np.array_equal(session.frame.moment.read("oja.weights"), [[7, 8]]) == pastes
