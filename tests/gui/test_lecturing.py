@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
@@ -190,3 +191,33 @@ def test_bars_are_still_there_when_their_axes_are_reused(qtbot, session):
         picture, bar = pixels(tile.display.grab().toImage()).astype(int), at(tile, 2, 1.3)
         red, _, blue = picture[int(bar.y()), int(bar.x()), :3]
         assert blue - red > 40
+
+
+def test_an_experiment_that_was_set_up_on_a_lesson_is_unsaved_work(window):
+    window.open_lesson("6.5")
+    window.session.settle()
+    panel = window.bench.experiments
+    window.go_to(panel)
+    panel.add("sweep")
+    assert not window.isWindowModified()
+    title = panel.desk.form.title
+    title.setFocus()
+    QTest.keyClicks(title, " of mine")
+    QTest.keyClick(title, Qt.Key.Key_Return)
+    assert window.isWindowModified()
+
+
+def test_a_file_dialog_opens_where_the_last_file_went(window, tmp_path, monkeypatch):
+    window.open_lesson("6.5")
+    window.session.settle()
+    offered = []
+
+    def choose(parent, title, path, kinds):
+        offered.append(path)
+        return str(tmp_path / "diagram.svg"), ""
+
+    monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getSaveFileName", choose)
+    for _ in range(2):
+        window.session.commands["export_diagram"].trigger()
+        window.session.settle()
+    assert [path.startswith(str(tmp_path)) for path in offered] == [False, True]

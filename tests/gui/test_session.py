@@ -205,6 +205,18 @@ def test_undo_gives_back_the_whole_run_with_its_future_and_bookmarks(session, ac
     assert np.array_equal(weights(session), end)
 
 
+def test_undo_gives_back_the_old_timeline_though_the_new_one_has_run(session):
+    session.open(network())
+    go(session, 700)
+    trained = weights(session)
+    with session.edit("Add") as board:
+        board.connect("output", board.add("extra", "Axon"))
+    go(session, 50)
+    session.undo_stack.undo()
+    assert np.array_equal(weights(session), trained)
+    assert (session.frame.sample, session.frame.reached) == (700, 700)
+
+
 def test_undoing_a_setting_keeps_what_was_learned_since(session):
     session.open(network())
     go(session, 100)

@@ -15,6 +15,8 @@ BOARDS = f"Breadboards (*{SUFFIX})"
 
 
 def usual_folder(session: Session) -> Path:
+    if session.last_folder and session.last_folder.is_dir():
+        return session.last_folder
     if session.path and not session.is_lesson:
         return session.path.parent
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
@@ -25,16 +27,21 @@ def usual_folder(session: Session) -> Path:
 def ask_where(parent: QWidget, session: Session, title: str, kind: str, suffix: str) -> Path | None:
     stem = session.path.stem if session.path and not session.is_lesson else session.name
     stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", stem)[:80].strip(" .") or "Untitled"
-    offered = usual_folder(session) / f"{stem}{suffix}"
-    return ask_for_file(parent, title, offered, {f"{kind} (*{suffix})": suffix})
+    return ask_for_file(parent, session, title, stem, {f"{kind} (*{suffix})": suffix})
 
 
-def ask_for_file(parent: QWidget, title: str, offered: Path, kinds: dict[str, str]) -> Path | None:
+def ask_for_file(
+    parent: QWidget, session: Session, title: str, stem: str, kinds: dict[str, str]
+) -> Path | None:
     """`kinds` maps each of the dialog's filters to the ending that a bare name is given."""
-    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(offered), ";;".join(kinds))
     suffixes = tuple(kinds.values())
-    if not chosen or chosen.lower().endswith(suffixes):
-        return Path(chosen) if chosen else None
+    offered = usual_folder(session) / f"{stem}{suffixes[0]}"
+    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(offered), ";;".join(kinds))
+    if not chosen:
+        return None
+    session.last_folder = Path(chosen).parent
+    if chosen.lower().endswith(suffixes):
+        return Path(chosen)
     # The dialog asked about replacing the name as typed, not this one.
     path = Path(chosen + kinds.get(kind, suffixes[0]))
     if path.exists():

@@ -60,6 +60,7 @@ class Session(Playback):
         super().__init__(parent)
         self.board = Breadboard()
         self.path: Path | None = None
+        self.last_folder: Path | None = None  # in which the user saved or exported something
         self.openings = 0  # how many boards it has held
         self.held_back = ""  # why something typed has not reached the board, if it has not
         self.selection: tuple[str, ...] = ()
@@ -76,6 +77,7 @@ class Session(Playback):
         runner, given = self._runner, board.copy()
         self.board, self.path, self.frame = board.copy(), path, Frame()
         self.board.run = None
+        self.last_folder = self.last_folder if self.is_lesson or not path else None
         self.openings, self.held_back = self.openings + 1, ""
         self.selection, self.picked, self.spotlight = (), None, None
         self.undo_stack.clear()
@@ -238,10 +240,10 @@ class Session(Playback):
         if fitted := "" if after.reset else self.fitter.fit(self.board, after.board, least_pace):
             self.told.emit(fitted)
         loses = after.reset or self.board.analysis().sizes != after.board.analysis().sizes
-        is_quiet = after.reset or fitted or not self.frame.reached
-        if not is_quiet and changes_between(self.board, after.board) is None:
+        ends_run = self.frame.reached > 0 and changes_between(self.board, after.board) is None
+        if ends_run and not (after.reset or fitted):
             self.told.emit("A new timeline starts from these weights. Undo brings back the old.")
-        earlier: Earlier | None = Earlier(loses, after.reset)
+        earlier: Earlier | None = Earlier(loses, after.reset or ends_run)
         last = self.undo_stack.command(self.undo_stack.index() - 1)
         if not loses and isinstance(last, Step) and last.goes_on_in(gesture, playful):
             earlier = None

@@ -102,14 +102,15 @@ class ExperimentsPanel(QWidget):
     def _replace(self, experiment: Experiment) -> None:
         experiments = list(self._session.board.experiments)
         experiments[self._place] = experiment
-        self._save("Change the experiment", *experiments)
+        self._save("Change the experiment", *experiments, is_work=True)
 
     def _remove(self) -> None:
         experiments, place = self._session.board.experiments, self._place
         self._save("Remove the experiment", *experiments[:place], *experiments[place + 1 :])
 
-    def _save(self, title: str, *experiments: Experiment) -> None:
-        with self._session.edit(title, playful=True) as board:
+    def _save(self, title: str, *experiments: Experiment, is_work: bool = False) -> None:
+        """What one click would make again is not worth a prompt to save a lesson."""
+        with self._session.edit(title, playful=not is_work) as board:
             board.experiments = experiments
 
     # Running

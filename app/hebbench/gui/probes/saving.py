@@ -13,7 +13,7 @@ from hebbench.data import table_text, write_table
 from hebbench.model.files import write_file
 from hebbench_components.core import BoardError
 
-from ..dialogs import ask_for_file, usual_folder
+from ..dialogs import ask_for_file
 from ..session import Session
 from ..tasks import Task
 from ..waiting import Waiter
@@ -31,7 +31,7 @@ _KINDS = {
 
 def _ask(parent: QWidget, session: Session, name: str, suffixes: Sequence[str]) -> Path | None:
     kinds = {_KINDS[suffix]: suffix for suffix in suffixes}
-    return ask_for_file(parent, "Export", usual_folder(session) / f"{name}{suffixes[0]}", kinds)
+    return ask_for_file(parent, session, "Export", name, kinds)
 
 
 def _start(task: Task, session: Session, doing: str, done: Callable[[Any], str]) -> None:
