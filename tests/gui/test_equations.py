@@ -34,6 +34,13 @@ def test_bad_or_huge_latex_gives_no_picture(latex):
     assert drawing(latex) is None
 
 
+@pytest.mark.parametrize("latex", [r"\overline{y^2}", r"\underline{y}", r"\boxed{\frac{a}{b}}"])
+def test_every_stroke_takes_the_colour(qapp, latex):
+    picture = typesetting.image(latex, colour="#ffffff")
+    red, *_, alpha = np.frombuffer(picture.constBits(), np.uint8).reshape(-1, 4).T
+    assert alpha.any() and np.array_equal(red, alpha)
+
+
 def test_markup_links_and_images_stay_text():
     page = markdown_html("<b>x</b> <img src='a.png'> ![a](b.png) [c](d.html) <mailto:e@f> **g**")
     assert "&lt;b&gt;x&lt;/b&gt;" in page and "<strong>g</strong>" in page

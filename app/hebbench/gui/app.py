@@ -109,13 +109,16 @@ def _new_window() -> Window:
     window = Window()
     window.another_wanted.connect(_new_window)
     window.closed.connect(lambda: _forget(window))
+    room = (_windows[-1] if _windows else window).screen().availableGeometry()
     if _windows:
-        window.setGeometry(_windows[-1].normalGeometry().translated(30, 30))
-    elif not window.restoreGeometry(QByteArray(preferences.read().geometry)):
-        room = window.screen().availableGeometry()
-        if room.width() <= 1600 or room.height() <= 900:
-            window.setGeometry(room)
-            window.setWindowState(Qt.WindowState.WindowMaximized)
+        window.setGeometry(_windows[-1].geometry().translated(30, 30))
+        fits = room.contains(window.geometry())
+    else:
+        is_restored = window.restoreGeometry(QByteArray(preferences.read().geometry))
+        fits = is_restored or (room.width() > 1600 and room.height() > 900)
+    if not fits:
+        window.setGeometry(room)
+        window.setWindowState(Qt.WindowState.WindowMaximized)
     _windows.append(window)
     window.show()
     return window

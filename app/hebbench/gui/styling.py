@@ -130,9 +130,9 @@ QCheckBox::indicator, QRadioButton::indicator, QTableView::indicator {{
     width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 2px; background: {surface};
 }}
 QRadioButton::indicator {{ border-radius: 7px; }}
-QCheckBox::indicator:checked, QTableView::indicator:checked {{ image: url("{tick}"); }}
-QCheckBox::indicator:checked, QRadioButton::indicator:checked, QTableView::indicator:checked {{
-    background: {accent}; border-color: {accent};
+QRadioButton::indicator:checked {{ background: {accent}; border-color: {accent}; }}
+QCheckBox::indicator:checked, QTableView::indicator:checked {{
+    image: url("{tick}"); background: #9ccafa; border-color: {accent}; /* the tick is black */
 }}
 QCheckBox::indicator:focus, QRadioButton::indicator:focus {{ border-color: {text}; }}
 """

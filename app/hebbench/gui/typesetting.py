@@ -96,7 +96,7 @@ def _typeset(latex: str, display: bool) -> Drawing | None:
     ziamath.config.svg2 = False  # Qt draws next to nothing of SVG 2
     try:
         root = ziamath.Latex(_limits_aside(latex), size=_UNIT, color=_INK, inline=not display)
-        svg = root.svg()
+        svg = root.svg().replace('fill="black"', f'fill="{_INK}"')  # as ziamath leaves overlines
         box = re.findall(r'viewBox="([^"]*)"', svg)[0]
         _, top, width, height = (float(number) / _UNIT for number in box.split())
         unknown = re.search(r"<m[io][^>]*>(\\[a-zA-Z]+)", tex2mml(latex))
