@@ -164,7 +164,9 @@ def test_homework_becomes_a_table(cli, tmp_path):
     (tmp_path / "in" / "b").mkdir(parents=True)
     oja_board().save("in/=1+1.breadboard")
     (tmp_path / "in" / "b" / "broken.breadboard").write_text("[")
-    status, out, _ = cli("check oja.breadboard --submissions in -o marks.csv")
+    (tmp_path / "in" / "dan.zip").touch()
+    status, out, err = cli("check oja.breadboard --submissions in -o marks.csv")
+    assert "not marked: dan.zip" in err
     assert status == 1 and "1 of 2 submissions pass" in out
     assert [(row["submission"], row["result"]) for row in table("marks.csv")] == [
         ("'=1+1.breadboard", "pass"),

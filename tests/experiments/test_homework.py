@@ -191,8 +191,9 @@ def test_submissions_are_found_in_subfolders_and_under_a_wrong_extension(tmp_pat
     ):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    found = submissions_in(tmp_path, tmp_path / "task.breadboard")
+    found, others = submissions_in(tmp_path, tmp_path / "task.breadboard")
     assert [path.name for path in found] == ["b.breadboard", "c.breadboard.txt"]
+    assert [path.name for path in others] == ["d.csv"]
 
 
 def test_an_assignment_needs_claims_and_data():

@@ -79,7 +79,7 @@ def _lessons(options: argparse.Namespace) -> dict[str, Breadboard]:
 def _check_homework(options: argparse.Namespace) -> int:
     assignment, folder = Assignment(_board(options)), options.submissions
     require_writable(options.output, assignment.board)
-    paths, marks = submissions_in(folder, resolve(options.board)), []
+    (paths, others), marks = submissions_in(folder, resolve(options.board)), []
     with progress_bar(len(paths), "boards") as bar:
         for path in paths:
             marks.append(assignment.mark(path, path.relative_to(folder).as_posix()))
@@ -97,4 +97,7 @@ def _check_homework(options: argparse.Namespace) -> int:
         for name, result, passed, count, notes, *_ in table:
             say(f"{name!s:<{width}}  {result!s:<10}  {passed}/{count}  {notes}".rstrip())
         say(summary)
+    if others:
+        names = ", ".join(path.relative_to(folder).as_posix() for path in others)
+        tell(f"These are not boards, so they were not marked: {names}.")
     return DONE if all(mark.passed for mark in marks) else FAILED

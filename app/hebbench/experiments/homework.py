@@ -44,21 +44,23 @@ class Mark(NamedTuple):
         return not self.problem and all(verdict.passed for verdict in self.verdicts)
 
 
-def submissions_in(folder: Path, assignment: Path | None = None) -> list[Path]:
-    """The boards in this folder and those inside it, less the assignment and hidden files."""
+def submissions_in(folder: Path, assignment: Path | None = None) -> tuple[list[Path], list[Path]]:
+    """The boards in this folder and those inside it, and then the other files there. The
+    assignment and hidden files are left out.
+    """
     if not folder.is_dir():
         raise BoardError(f"{folder}: there is no such folder of submissions.")
-    found = [
+    files = [
         path
         for path in sorted(folder.rglob("*"))
-        if (SUFFIX in path.name.lower() or path.suffix.lower() == ".toml")
-        and not path.is_dir()
+        if not path.is_dir()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not (assignment and path.exists() and path.samefile(assignment))
     ]
-    if not found:
+    boards = [p for p in files if SUFFIX in p.name.lower() or p.suffix.lower() == ".toml"]
+    if not boards:
         raise BoardError(f"{folder}: it holds no {SUFFIX} files.")
-    return found
+    return boards, sorted(set(files) - set(boards))
 
 
 def _is_source(component: Component) -> bool:
