@@ -52,6 +52,14 @@ def assert_nothing_is_hidden(diagram):
             assert not any(map(stretch.intersects, cards)), (title, wire)
 
 
+def test_a_vast_board_opens_on_a_corner_that_can_be_read(canvas, session):
+    board = network()
+    board.positions = {key: (0, 3000 * place) for place, key in enumerate(board.components)}
+    session.open(board)
+    assert canvas.zoom == 0.5
+    assert canvas.visible_rect().contains(canvas.diagram.blocks["data"].extent())
+
+
 def test_no_lesson_hides_a_block_or_a_wire_behind_a_block(session):
     for id in hebbench_breadboards.paths():
         diagram = Diagram()

@@ -107,8 +107,8 @@ class Breadboard:
     def unused_key(self, wanted: str) -> str:
         stem = wanted.rstrip("0123456789")
         candidates = itertools.chain([wanted], (f"{stem}{n}" for n in itertools.count(2)))
-        taken = self.components.keys() | RESERVED_KEYS
-        return next(key for key in candidates if key not in taken and not keyword.iskeyword(key))
+        free = itertools.filterfalse(self.components.__contains__, candidates)
+        return next(key for key in free if key not in RESERVED_KEYS and not keyword.iskeyword(key))
 
     def add(self, key: str, kind: str | Component, /, **settings: Any) -> str:
         """Add a component, such as `add("oja", "OjaSynapse", step_size=0.01)`; returns the key."""

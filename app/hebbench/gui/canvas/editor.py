@@ -50,7 +50,7 @@ class Editor(QObject):
 
     @property
     def keys(self) -> tuple[str, ...]:
-        return tuple(key for key in self.session.selection if key in self.diagram.blocks)
+        return tuple(filter(self.diagram.blocks.__contains__, self.session.selection))
 
     @property
     def count(self) -> int:

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, QRect, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QInputDevice,
@@ -23,6 +23,7 @@ from .live import LiveValues
 
 LEAST_ZOOM, MOST_ZOOM = 0.05, 4.0
 _LARGEST_FIT, _FAR = 1.15, 0.75
+_LARGEST_LEGIBLE = QSizeF(6000, 2000)  # fitted, a larger board would look like dust
 _REACH = 2e6  # the scene's half width: beyond any position
 _MARGINS = QMarginsF(8, 8, 8, 8)
 _INVITATION = (
@@ -83,6 +84,8 @@ class DiagramView(QGraphicsView):
             self.viewport().update()
         if self._just_opened or (restyled and self.is_fitted):
             self.zoom_to_fit()
+            if self._just_opened:
+                self._show_corner_if_vast()
         elif self.is_fitted and not self.visible_rect().contains(self.diagram.extent()):
             # An edit moves the view only if it must, so that blocks stay where they were put.
             self.reveal(self.diagram.extent())
@@ -120,6 +123,12 @@ class DiagramView(QGraphicsView):
         self.centerOn(QPointF(300, 50) if extent.isEmpty() else extent.center())
         self.is_fitted = True
         self.live.catch_up()
+
+    def _show_corner_if_vast(self) -> None:
+        extent = self.diagram.extent()
+        if extent.size().boundedTo(_LARGEST_LEGIBLE) != extent.size():
+            self._set_zoom(0.5)
+            self.pan_by(QPoint(12, 12) - self.mapFromScene(extent.topLeft()))
 
     def reveal(self, extent: QRectF) -> None:
         """Zoom out and pan by the least that brings this part of the scene into view."""
