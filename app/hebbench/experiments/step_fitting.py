@@ -14,6 +14,8 @@ _FOLDS = 15  # of the slowest mode's decay, by e each
 _SEEN_FOLDS = 7  # as many as the eye can follow
 _LEAST_FOLD = 100  # samples
 _CLOSE = 0.1  # eigenvalues within this share of each other have no direction to speak of
+_CLOSE_IF_EXACT = 0.015  # when they come from all the rows, a schedule can part closer ones
+_NOTHING = 1e-9  # of the largest eigenvalue
 _LEAST_SAMPLES, _MOST_SAMPLES, _MOST_UPDATES = 2_000, 3_000_000, 5e9
 
 
@@ -55,18 +57,17 @@ class _Modes(NamedTuple):
     rattle: float  # the variance of the worst row's direction, at a rate of 1
 
 
-def _modes_of(inputs: Floats, outputs: int, cells: int) -> _Modes | None:
+def _modes_of(inputs: Floats, spread: Spread, outputs: int, close: float) -> _Modes | None:
     with np.errstate(all="ignore"):
         longest = float(np.einsum("ij,ij->i", inputs, inputs).max())
     if not 1e-290 < longest < 1e290:
         return None
-    spread = spread_of(inputs, cells)
     powers, unit = np.pad(spread.powers, (0, outputs + 1)), spread.largest**2
     if not powers[0] > 0:
         return None
     safe = rounded(min(0.5 / longest, 0.1 / (powers.sum() * unit)))
-    own = powers[: min(outputs, int((powers > 1e-9 * powers[0]).sum())), None]
-    gaps = np.maximum(np.abs(own - powers), _CLOSE * own)
+    own = powers[: min(outputs, int((powers > _NOTHING * powers[0]).sum())), None]
+    gaps = np.maximum(np.abs(own - powers), close * own)
     np.fill_diagonal(gaps, np.inf)
     # At a steady step, row i rattles with a variance of η/2 Σ λi λk / |λi − λk|.
     rattle = float((own * powers / gaps).sum(axis=1).max() / 2)
@@ -77,20 +78,29 @@ class Schedule(NamedTuple):
     step_size: float
     final: float
     samples: int
-    distinct: int  # how many of the first components stand apart from their neighbours
+    rank: int = 0  # the directions in which the data vary
+    settled: int = 0  # how many of the first rows have time to come to rest
+    ties: tuple[tuple[int, int], ...] = ()  # the first and last of components that are alike
 
 
-def schedule_for(inputs: Floats, outputs: int) -> Schedule:
-    if (modes := _modes_of(inputs, outputs, _SAMPLED_CELLS)) is None:
-        return Schedule(0.01, 0.01, _LEAST_SAMPLES, 0)
-    rate, found, powers = modes.safe * modes.unit, len(modes.speeds), modes.powers
+def schedule_for(inputs: Floats, spread: Spread, outputs: int) -> Schedule:
+    is_whole = len(spread.rows) == len(inputs)
+    close = _CLOSE_IF_EXACT if is_whole else _CLOSE
+    if (modes := _modes_of(inputs, spread, outputs, close)) is None:
+        return Schedule(0.01, 0.01, _LEAST_SAMPLES)
+    rate, powers = modes.safe * modes.unit, modes.powers
     final = rounded(min(0.05, max(1e-4, _JITTER**2 / max(rate * modes.rattle, 1e-12))))
-    wanted = _FOLDS * math.log(1 / final) / (rate * modes.speeds.min())
+    wanted = _FOLDS * math.log(1 / final) / (rate * np.minimum.accumulate(modes.speeds))
     most = min(_MOST_SAMPLES, _MOST_UPDATES / (outputs * inputs.shape[1]))
-    samples = int(rounded(max(_LEAST_SAMPLES, min(wanted, most))))
-    apart = powers[1 : found + 1] < (1 - 2 * _CLOSE) * powers[:found]
-    distinct = int(np.argmin([*apart, False])) if wanted <= most else 0
-    return Schedule(modes.safe, final, samples, distinct)
+    samples = int(rounded(max(_LEAST_SAMPLES, min(wanted[-1], most))))
+    settled = int((wanted * _SEEN_FOLDS / _FOLDS <= samples).sum())
+    seen = int((powers > _NOTHING * powers[0]).sum())
+    is_like_next = powers[1:seen] > (1 - 2 * close) * powers[: seen - 1]
+    edges = np.flatnonzero(np.diff(np.r_[False, is_like_next, False])) + 1
+    ties = tuple((first, last) for first, last in edges.reshape(-1, 2).tolist())
+    return Schedule(
+        modes.safe, final, samples, seen if is_whole else inputs.shape[1], settled, ties
+    )
 
 
 class Fit(NamedTuple):
@@ -104,7 +114,7 @@ def fit_for(inputs: Floats, outputs: int, *, in_order: bool) -> Fit | None:
     """None for a signal that is always zero, or too large to square. It reads only a few rows
     closely, so it takes milliseconds.
     """
-    if (modes := _modes_of(inputs, outputs, _QUICK_CELLS)) is None:
+    if (modes := _modes_of(inputs, spread_of(inputs, _QUICK_CELLS), outputs, _CLOSE)) is None:
         return None
     rates = [modes.safe * modes.unit, 1 / (_LEAST_FOLD * modes.powers[0])]
     # Better to rattle than to stand still.

@@ -2,11 +2,15 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from hebbench.experiments.step_fitting import Fit, fit_for, rounded
 from hebbench.model.board import Breadboard
 from hebbench_components.core import Rows
 from hebbench_components.sources.table import FileSource, Patterns
 from hebbench_components.synapses.base import Adaptive, Synapse
+
+from .pca_plan import STEP, follow_plan, is_pca
 
 _SECONDS = (2, 8)  # for the weights to settle: the least for the first row, the most for any
 _FASTEST = 2e6
@@ -61,6 +65,29 @@ def _grounds(board: Breadboard, key: str) -> _Grounds | None:
     return None
 
 
+def _feed(board: Breadboard) -> object:
+    """All that a fit can rest on, without the work of preparing the data."""
+    parts = [part for part in board.components.values() if not isinstance(part, Adaptive)]
+    return parts, board.wires, board.data_files
+
+
+def _differences(one: Breadboard, other: Breadboard) -> list[str]:
+    changed = (key for key, part in one.components.items() if part is not other[key])
+    return [f"{key}.{name}" for key in changed for name in one[key].changed_from(other[key])]
+
+
+def _displace(board: Breadboard, authored: Breadboard, targets: list[str]) -> None:
+    """Note what Restore must bring back: these settings, the pause and the pace."""
+    displaced = {t: value for t, value in board.trying.set.items() if t not in targets}
+    displaced |= {t: authored.get(t) for t in targets if authored.get(t) != board.get(t)}
+    board.trying = replace(
+        board.trying,
+        set=displaced,
+        pause_at=None if authored.pause_at == board.pause_at else authored.pause_at,
+        pace=None if authored.pace == board.pace else authored.pace,
+    )
+
+
 class Fitter:
     """It knows values rather than synapses, so that undoing a choice gives the step back to it."""
 
@@ -75,8 +102,31 @@ class Fitter:
     def fit(self, old: Breadboard, new: Breadboard, least_pace: float | None) -> str:
         """Complete an edit by changing `new`, and return what to tell the user.
 
-        `least_pace` is None if the user has chosen the speed.
+        `least_pace` is None if the user has chosen the speed. While something is only being tried,
+        the settings that Restore or a variant starts from keep a fit of their own.
         """
+        if not (new.trying.set or new.trying.variant):
+            return self._refit(old, new, least_pace)
+        given, was, authored = new.copy(), old.in_variant(""), new.in_variant("")
+        unfitted = authored.copy()
+        if _feed(was) != _feed(authored):
+            self._refit(was, authored, least_pace)
+        told = self._refit(old, new, least_pace)
+        if new != given or authored != unfitted:
+            _displace(new, authored, _differences(given, new) + _differences(unfitted, authored))
+        return told
+
+    def _replan(self, old: Breadboard, new: Breadboard) -> list[str]:
+        step, pause = new.get(STEP), new.pause_at
+        follow_plan(old, new)
+        told = [f"The run now takes {new.pause_at:,} samples."] if new.pause_at != pause else []
+        if new.get(STEP) != step:
+            self.adopt(new, "sanger")
+            told.insert(0, announcement(new, "sanger"))
+        return told
+
+    def _refit(self, old: Breadboard, new: Breadboard, least_pace: float | None) -> str:
+        is_planned = is_pca(old) and is_pca(new)
         told, paces = [], []
         for key, part in new.components.copy().items():
             if not isinstance(part, Adaptive):
@@ -86,6 +136,9 @@ class Fitter:
                 self._unchosen[key] = {Adaptive.step_size.default}
             elif before.step_size != part.step_size:
                 self._unchosen.get(key, set()).discard(part.step_size)
+            if is_planned and key == "sanger":
+                told += self._replan(old, new)
+                continue
             if part.step_size not in self._unchosen.get(key, ()):
                 continue
             grounds = _grounds(new, key)

@@ -23,6 +23,7 @@ from . import tasks
 from .actions import Commands
 from .fitting import Fitter
 from .patches import Patch
+from .pca_plan import claims_in_force, is_pca
 from .playback import DEFAULT_PACE, Playback
 from .reading import with_data_read
 from .undo import Side, Step
@@ -77,6 +78,8 @@ class Session(Playback):
         runner, given = self._runner, board.copy()
         self.board, self.path, self.frame = board.copy(), path, Frame()
         self.board.run = None
+        if board.trying.set:
+            self.board.claims = claims_in_force(self.board)
         self.last_folder = self.last_folder if self.is_lesson or not path else None
         self.openings, self.held_back = self.openings + 1, ""
         self.selection, self.picked, self.spotlight = (), None, None
@@ -124,6 +127,8 @@ class Session(Playback):
         def order() -> Breadboard:
             runner.arrive()
             board.run = runner.follower.saved_run()
+            if board.trying.set and is_pca(board):  # a file's claims are judged as it was authored
+                board.claims = claims_in_force(board.in_variant(""))
             return board
 
         return self._submit(order)
@@ -221,7 +226,8 @@ class Session(Playback):
     def try_out(self, title: str, board: Breadboard) -> None:
         """Start this version of the board from sample 0, as one undoable step."""
         _drop_misfit_weights(board)
-        self._push(title, Side(board, reset=True), playful=True)
+        board.claims = claims_in_force(board)
+        self._push(title, Side(board, reset=True), playful=True, fits=False)
 
     def _rewound(self) -> Changes:
         return self.frame.rewound if self.up_to_date else {}
@@ -234,10 +240,11 @@ class Session(Playback):
         *,
         gesture: str = "",
         playful: bool = False,
+        fits: bool = True,
     ) -> None:
         is_usual_pace = self.pace == (self.board.pace or DEFAULT_PACE)
         least_pace = DEFAULT_PACE if is_usual_pace else None
-        if fitted := "" if after.reset else self.fitter.fit(self.board, after.board, least_pace):
+        if fitted := self.fitter.fit(self.board, after.board, least_pace) if fits else "":
             self.told.emit(fitted)
         loses = after.reset or self.board.analysis().sizes != after.board.analysis().sizes
         ends_run = self.frame.reached > 0 and changes_between(self.board, after.board) is None
@@ -332,6 +339,8 @@ class Session(Playback):
                 lambda: board, lambda: self.reset(preloaded=board if self.board is shown else None)
             )
             return
+        if is_pca(board) and (fitted := self.fitter.fit(self.board, board, None)):
+            self.told.emit(fitted)
         self._submit(self._runner.follower.forget_earlier_runs)
         self._install(Side(board, reset=True))
 

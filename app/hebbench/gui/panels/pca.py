@@ -2,21 +2,22 @@
 
 import math
 
-from hebbench.experiments.step_fitting import Schedule, rounded, schedule_for
+from hebbench.experiments.step_fitting import rounded
 from hebbench.model.board import Breadboard
 from hebbench.model.layout import COLUMN, ROW
-from hebbench.model.sections import Claim, Lesson, Step
+from hebbench.model.sections import Lesson, Step
 from hebbench_components.core import Rows
 from hebbench_components.sources.table import TableSource
 
-_SECONDS = 8
+from ..pca_plan import plan_afresh
 
 _TEXT = r"""Sanger's rule finds the **principal components** of your data, one row at a time:
 
 $$\Delta w_i = \eta \, y_i \Big( x - \sum_{k \le i} y_k w_k \Big)$$
 
 Each row of weights turns to one direction of greatest variance, and each output $y_i$ says how
-far a sample lies along it. The step size was chosen for these data, and shrinks as the run goes on.
+far a sample lies along it. The step size and the run's length are fitted to these data and
+to the number of components. The step shrinks as the run goes on.
 """
 
 
@@ -31,12 +32,11 @@ def build_pca(board: Breadboard, source: str, name: str, outputs: int) -> None:
     rows = data.rows(board.require_runnable().sites[source])
     assert rows is not None
     width = rows.inputs.shape[1]
-    plan = schedule_for(rows.inputs, outputs)
     board.add("input", "Axon", label="Input x")
     start = min(0.1, rounded(0.5 / math.sqrt(width)))
-    board.add("sanger", "SangerSynapse", label="Sanger", step_size=plan.step_size, spread=start)
+    board.add("sanger", "SangerSynapse", label="Sanger", spread=start)
     board.add("output", "Axon", label="Components y", size=outputs)
-    board.add("schedule", "Scheduler", label="Annealing", final=plan.final, length=plan.samples)
+    board.add("schedule", "Scheduler", label="Annealing")
     board.connect(source, "input", "sanger", "output")
     board.connect("schedule -> sanger.step_size")
     for place, key in enumerate((source, "input", "sanger", "output")):
@@ -44,9 +44,10 @@ def build_pca(board: Breadboard, source: str, name: str, outputs: int) -> None:
     board.positions["schedule"] = (COLUMN, ROW)
     _add_probes(board, rows, outputs)
     board.title = board.title or f"PCA of {name}"
-    board.pause_at, board.pace = plan.samples, rounded(plan.samples / _SECONDS)
-    if not (board.lesson.text or board.lesson.steps or board.claims):
-        _add_lesson(board, source, plan)
+    has_lesson = board.lesson.text or board.lesson.steps or board.claims
+    plan_afresh(board, with_claims=not has_lesson)
+    if not has_lesson:
+        _add_lesson(board, source)
 
 
 def _add_probes(board: Breadboard, rows: Rows, outputs: int) -> None:
@@ -72,7 +73,7 @@ def _add_probes(board: Breadboard, rows: Rows, outputs: int) -> None:
         board.positions[key] = ((2 + order.index(probe)) * COLUMN, ROW)
 
 
-def _add_lesson(board: Breadboard, source: str, plan: Schedule) -> None:
+def _add_lesson(board: Breadboard, source: str) -> None:
     board.lesson = Lesson(
         text=_TEXT,
         steps=(
@@ -84,13 +85,4 @@ def _add_lesson(board: Breadboard, source: str, plan: Schedule) -> None:
                 actions=("reset",),
             ),
         ),
-    )
-    board.claims = tuple(
-        Claim(
-            f"Row {number} of the weights ends within 2° of principal component {number}.",
-            f"angle(sanger.weights[{number - 1}], eigenvector(sanger, {number})) < 2",
-            at=plan.samples,
-            unit="°",
-        )
-        for number in range(1, min(plan.distinct, 2) + 1)
     )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from hebbench.engine.simulation import Simulation
 from hebbench.experiments.claims import Judge
 from hebbench.model.board import Breadboard
 
@@ -41,7 +42,9 @@ class Reporting(Exporting):
 
         def page(task: Task) -> bytes:
             diagram = task.result_of(drawn)
-            verdicts = Judge(board, check=task.check).verdicts(board.claims, task.report)
+            # With the settings that the report lists, whatever of them is only being tried.
+            judge = Judge(board, Simulation(board), board.trying.variant, task.check)
+            verdicts = judge.verdicts(board.claims, task.report)
             figures = {}
             for key, drawing in drawings.items():
                 task.check()
