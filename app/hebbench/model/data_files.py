@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+import hebbench_resources
 from hebbench.data import Table, pictures, read_table, select
 from hebbench.data.table import Progress
 from hebbench_components.core import BoardError, Rows
@@ -38,6 +39,20 @@ def is_elsewhere(path: str, folder: Path) -> bool:
     named = PureWindowsPath(path)
     is_remote = named.drive.startswith("\\\\") or "??" in named.parts
     return is_remote and (not named.drive or named.drive != PureWindowsPath(folder).drive)
+
+
+def bundled_sample(path: str) -> Path | None:
+    """This installation's copy, if the path is that of a sample table in any installation."""
+    named = PureWindowsPath(path)
+    if named.parts[-3:-1] == (hebbench_resources.__name__, "samples") and named.suffix == ".csv":
+        with contextlib.suppress(OSError):
+            return hebbench_resources.sample_path(named.name)
+    return None
+
+
+def file_named(path: str, folder: Path) -> Path:
+    """What a source's path means on a board in this folder."""
+    return bundled_sample(path) or folder / path
 
 
 def _stamp(path: Path) -> Stamp:
@@ -86,10 +101,11 @@ class DataFiles:
 
     def rows(self, source: FileSource, folder: Path, progress: Progress | None = None) -> Rows:
         options = (source.part, source.patch, source.columns, source.desired_columns)
-        request = _Request(folder / source.path, *options, source.missing)
+        request = _Request(file_named(source.path, folder), *options, source.missing)
         if request not in self._read:
             was_previewed = any(path == request.path for path, *_ in tuple(_latest))
-            if self._from_file and is_elsewhere(source.path, folder) and not was_previewed:
+            is_remote = is_elsewhere(source.path, folder) and not bundled_sample(source.path)
+            if self._from_file and is_remote and not was_previewed:
                 raise BoardError(
                     f"{source.path} is on another computer, which a board may not call by itself. "
                     "Choose the file again, keep the board on that share, or use a drive letter."

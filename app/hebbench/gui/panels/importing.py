@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 import hebbench_resources
 from hebbench.data import SUFFIXES
 from hebbench.model.board import Breadboard
-from hebbench.model.data_files import is_elsewhere, table_at
+from hebbench.model.data_files import file_named, is_elsewhere, table_at
 from hebbench.model.layout import Point
 from hebbench_components.core import Floats
 from hebbench_components.sources.table import FileSource, Patterns
@@ -70,7 +70,7 @@ def review(session: Session, parent: QWidget, key: str) -> None:
     elif _is_lost(board, key):
         _ask_where(session, parent, [path])
     else:
-        import_file(session, parent, board.folder / path, key=key)
+        import_file(session, parent, file_named(path, board.folder), key=key)
 
 
 def draw_points(session: Session, parent: QWidget, key: str | None = None) -> None:
@@ -111,7 +111,7 @@ def _is_lost(board: Breadboard, key: str) -> bool:
     if is_elsewhere(source.path, board.folder):
         return board.analysis().sites[key].file_rows is None
     try:
-        return not (board.folder / source.path).exists()
+        return not file_named(source.path, board.folder).exists()
     except OSError:
         return True
 

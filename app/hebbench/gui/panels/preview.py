@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from hebbench.data import Table, parse_cells, pictures
 from hebbench.model.board import Breadboard
-from hebbench.model.data_files import table_at
+from hebbench.model.data_files import bundled_sample, file_named, table_at
 from hebbench.model.layout import Point
 from hebbench_components.core.limits import MAX_ARRAY
 from hebbench_components.sources.table import FileSource
@@ -58,8 +58,12 @@ class Preview(QDialog):
         self.choices, self.outcome = Choices(), Outcome()
         self._task: Task | None = None
         source = session.board.components.get(key or "")
-        is_same = isinstance(source, FileSource) and session.board.folder / source.path == origin
-        self._linked = source if isinstance(source, FileSource) and is_same else None
+        self._linked: FileSource | None = None
+        if (
+            isinstance(source, FileSource)
+            and file_named(source.path, session.board.folder) == origin
+        ):
+            self._linked = source
         self.setWindowTitle("Your Data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._make_controls()
@@ -83,6 +87,8 @@ class Preview(QDialog):
         self.normalize = self._options(_NORMALIZE, "normalize")
         self.missing = self._options(_MISSING, "missing")
         self.embed = QCheckBox("Embed the data in the board, so that it is one file")
+        is_sample = isinstance(self._origin, Path) and bundled_sample(str(self._origin))
+        self.embed.setChecked(bool(is_sample) and not self._linked)
         self.network = QCheckBox("Build a PCA network around it, with components:")
         self._is_alone = set(self._session.board.components) <= {self._key}
         self.network.setChecked(self._is_alone)
