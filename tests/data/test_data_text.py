@@ -53,12 +53,21 @@ SAME = {
     "comments": "# run 1, 2\n" + CLEAN.replace("\n3", "\n# pause, 5\n3"),
     "numpy header": "# x y\n" + BODY.replace(",", " "),
     "units": "x,y\n(cm),kg\n" + BODY,
+    "everyday units": "x,y\ny,kcal\n" + BODY,
+    "compound units": "x,y\nm/s²,1/min\n" + BODY,
+    "a rare unit beside a known one": "x,y\nknots,EUR\n" + BODY,
     "groups": "size,\n" + CLEAN,
     "empty rows": CLEAN.replace("\n3", "\n\n  \n,\n3") + ",\n\n",
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "separator line": "sep=;\n" + GERMAN,
     "code fence": f"```csv\n{CLEAN}```",
 }
+
+
+@pytest.mark.parametrize("row", ["1.5cm,kg", "l.5,m", "one,two", "?,?", "kg,7", "-,-"])
+def test_a_mistyped_first_row_is_not_taken_for_units(read, row):
+    with pytest.raises(BoardError, match="line 2"):
+        select(read(f"x,y\n{row}\n{BODY}"))
 
 
 @pytest.mark.parametrize("variant", SAME)

@@ -13,10 +13,15 @@ from typing import NamedTuple
 from hebbench.data.cells import Cell, cell_text, is_missing, is_mistyped_number, is_number
 from hebbench_components.core.errors import BoardError
 
-_UNIT = re.compile(
-    r"|-|%|\(.*\)|\[.*\]|°[CF]?|(?i:units?|deg|rad|min|sec|years?|days?|count|ppm|db|in|ft|lbs?|h)"
-    r"|[kcmµμunM]?(?:m|g|s|l|L|V|A|N|Hz|Pa|W|J|K|mol)[²³23]?(?:/\w+)?"
+_ONE_UNIT = (
+    r"(?:[kcdhmµμunpMG]?(?:m|g|s|l|L|V|A|N|Hz|Pa|Wh?|J|K|M|B|mol|cal|bar|eV|Ω)"
+    r"|(?i:units?|deg(?:ree)?s?|rad|mins?|minutes?|secs?|seconds?|h|hrs?|hours?|d|days?|wk|weeks?"
+    r"|mo|months?|a|y|yrs?|years?|counts?|pp[mb]|db|in|inch(?:es)?|ft|mi|mph|lbs?|oz|t|ha|kcal|kg"
+    r"|bpm|rpm|mmhg|psi|ohms?|percent|points?|pts|eur|usd|gbp|chf)|° ?[CF]?|[%‰€$£¥])"
+    r"(?:[²³]|\^?-?[123])?"
 )
+_UNIT = re.compile(rf"-|\(.*\)|\[.*\]|(?:{_ONE_UNIT}(?:[ *·]{_ONE_UNIT})?|1(?=/\D))(?:/[\w^]+)*")
+_LONGEST_UNIT = 12
 
 
 class Row(NamedTuple):
@@ -140,6 +145,17 @@ def _may_be_data(row: Row, numeric: Sequence[int]) -> bool:
     return bool(slips) and all(map(is_mistyped_number, slips))
 
 
+def _holds_units(row: Row, numeric: Sequence[int]) -> bool:
+    """Units that are well known vouch for as many other short words, but not for a slip."""
+    texts = [text for text in _texts(row, numeric) if text != "-"]
+    others = [text for text in texts if not _UNIT.fullmatch(text)]
+    return (
+        not _may_be_data(row, numeric)
+        and len(texts) >= max(1, 2 * len(others))
+        and not any(len(text) > _LONGEST_UNIT or re.search(r"\d", text) for text in others)
+    )
+
+
 def _split_above(
     rows: Sequence[Row], last: int, numeric: Sequence[int], width: int, spaced: bool
 ) -> tuple[Row | None, int]:
@@ -164,13 +180,7 @@ def _split_above(
 
     if candidates := [index for index in range(last) if could_name(rows[index])]:
         index = max(candidates, key=merit)
-        below = rows[index + 1]
-        has_units = (
-            index + 1 < last
-            and not _may_be_data(below, numeric)
-            and any(text != "-" for text in _texts(below, numeric))
-            and all(_UNIT.fullmatch(text) for text in _texts(below, numeric))
-        )
+        has_units = index + 1 < last and _holds_units(rows[index + 1], numeric)
         return rows[index], index + 1 + has_units
     for index, row in enumerate(rows[:last]):
         label_alone = len(row.cells) >= width and not _texts(row, numeric)
