@@ -199,5 +199,5 @@ def test_submissions_are_found_in_subfolders_and_under_a_wrong_extension(tmp_pat
 def test_an_assignment_needs_claims_and_data():
     with pytest.raises(hebbench.BoardError, match="no claims"):
         Assignment(oja_board())
-    with pytest.raises(hebbench.BoardError, match="choose a data file"):
+    with pytest.raises(hebbench.BoardError, match="Choose a data file"):
         Assignment(with_claims(oja_board("FileSource")))

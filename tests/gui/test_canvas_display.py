@@ -22,6 +22,7 @@ from hebbench.gui.canvas.wiring import ends_of
 from hebbench.gui.session import Spotlight
 from hebbench.model import layout
 from hebbench.model.reading import board_from_text
+from hebbench.model.sections import Note
 from hebbench_components import component_types
 from hebbench_components.core import Stage
 
@@ -213,3 +214,27 @@ def test_every_wire_of_a_wide_fan_joins_its_ports_and_passes_behind_no_block(ses
     for wire, item in diagram.links.items():
         ports = [diagram.blocks[end.key].anchor(end).point for end in ends_of(wire)]
         np.testing.assert_allclose([item.points[0], item.points[-1]], ports, atol=1e-9)
+
+
+@pytest.mark.parametrize("change", ["advice", "place", "note"])
+def test_nothing_stale_is_left_if_a_paint_comes_right_after_an_edit(canvas, qtbot, change):
+    board = hebbench.Breadboard(notes=(Note("Many words " * 9, (200, 0)),))
+    board.add("data", "FileSource")
+    board.positions["data"] = (0, 0)
+    canvas.session.open(board)
+    canvas.session.settle()
+    qtbot.wait(50)
+    block, (note,) = canvas.diagram.blocks["data"], canvas.diagram.notes
+    match change:
+        case "advice":
+            block.restyle(problem="")
+        case "place":
+            block.move_to((60, 0))
+        case "note":
+            note.represent(Note("Few", (200, 0)))
+    corner = canvas.mapFromScene((note if change == "note" else block).pos())
+    canvas.viewport().repaint(corner.x(), corner.y(), 9, 9)
+    qtbot.wait(50)
+    shown = canvas.screen().grabWindow(canvas.window().winId()).toImage()
+    canvas.viewport().repaint()
+    assert shown == canvas.screen().grabWindow(canvas.window().winId()).toImage()

@@ -147,7 +147,7 @@ class FileSource(TableSource):
 
     def problem(self, site: Site) -> str:
         if not self.path:
-            return "Its path is empty: choose a data file in the Inspector, or drop one on it."
+            return "Choose a data file in the Inspector, or drop one on this block."
         return super().problem(site).replace("Give it some", "Choose its desired_columns")
 
 

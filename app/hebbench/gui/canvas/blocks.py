@@ -27,6 +27,7 @@ from .drawing import (
     mixed,
     pen,
     plate,
+    vacate,
     width_of,
     wrapped,
     write,
@@ -125,6 +126,7 @@ class Block(QGraphicsRectItem):
     def move_to(self, centre: Point) -> None:
         (x, y), across, down = centre, self.card.width() / 2, self.card.height() / 2
         self.centre, self.box = centre, (x - across, y - down, x + across, y + down)
+        vacate(self)
         self.setPos(x, y)
 
     def represent(self, component: Component, site: Site) -> None:
@@ -235,6 +237,7 @@ class Block(QGraphicsRectItem):
 
     def _fit_advice(self) -> None:
         self._advice = wrapped(self.look.problem, font(12), _ADVICE_WIDTH, 3)
+        vacate(self)
         self.setRect(self.card.adjusted(-56, -20, 56, max(20, 10 + _LINE * len(self._advice))))
 
     def extent(self) -> QRectF:

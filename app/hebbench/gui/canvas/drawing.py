@@ -4,6 +4,7 @@ import functools
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsItem
 
 from hebbench_components.core import Stage
 
@@ -55,6 +56,14 @@ def stage_colour(theme: Theme, stage: Stage) -> str:
 
 def width_of(text: str, typeface: QFont) -> float:
     return QFontMetricsF(typeface).horizontalAdvance(text)
+
+
+def vacate(item: QGraphicsItem) -> None:
+    """Call this before an item moves or shrinks. Qt would repaint its old place by itself, but
+    forgets that place if the item is painted first, as when a dialog closes over it.
+    """
+    if scene := item.scene():
+        scene.update(item.mapRectToScene(item.boundingRect() | item.childrenBoundingRect()))
 
 
 def elided(text: str, typeface: QFont, width: float) -> str:

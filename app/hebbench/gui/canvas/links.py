@@ -21,7 +21,7 @@ from hebbench.model.layout import Point
 from hebbench.model.wires import Wire
 
 from ..theme import Theme
-from .drawing import NO_PEN, faded, font, pen, plate, width_of, write
+from .drawing import NO_PEN, faded, font, pen, plate, vacate, width_of, write
 from .routing import distance_to
 
 Part = TypeVar("Part", bound=QAbstractGraphicsShapeItem)
@@ -114,6 +114,7 @@ class Link(QGraphicsPathItem):
 
     def _draw(self) -> None:
         style, theme, points, marked = self.style, self.style.theme, self.points, self._mark
+        vacate(self)
         line = Qt.PenStyle.SolidLine
         if style.probe_colour:
             colour, thickness = faded(style.probe_colour, 0.55), 1.1

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGraphicsRectItem, QStyleOptionGraphicsItem, QWidg
 from hebbench.model.sections import Note
 
 from ..theme import Theme
-from .drawing import LEFT, elided, faded, font, mixed, pen, plate, write
+from .drawing import LEFT, elided, faded, font, mixed, pen, plate, vacate, write
 
 SMALLEST_FRAME = (80.0, 50.0)
 HEADING = 24
@@ -31,6 +31,7 @@ class NoteItem(QGraphicsRectItem):
                 room, _WRAPPED, note.text[:_LONGEST] or " "
             )
             width, height = words.width() + 2 * _PADDING + 2, words.height() + 2 * _PADDING
+        vacate(self)
         self.setRect(0, 0, width, height)
         self.setPos(*note.position)
         self.setZValue(-3 if note.size else -2)
