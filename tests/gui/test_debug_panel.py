@@ -263,6 +263,17 @@ def test_the_table_follows_the_run_and_its_rows_seek(table, session, qtbot):
     assert table.view.currentIndex().siblingAtColumn(0).data() == "196"
 
 
+def test_the_table_opens_with_the_present_sample_in_the_middle(panel, session, qtbot):
+    show(session, None, 500)
+    session.seek(200)
+    session.settle()
+    qtbot.mouseClick(panel.sections.table_button, LEFT)
+    session.settle()
+    view = panel.trajectory.view
+    middle = view.rowAt(view.viewport().height() // 2)
+    assert view.currentIndex().row() == 200 and abs(middle - 200) <= 1
+
+
 def test_the_exported_table_matches_a_numpy_loop(table, session, tmp_path):
     table.export(tmp_path / "path.csv")
     session.settle()

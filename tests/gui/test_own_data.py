@@ -202,6 +202,7 @@ def test_exports_name_the_columns_and_not_the_folder(window, tmp_path, choose_pa
     page = report.read_text("utf-8")
     assert "path = mes données.csv" in page
     assert tmp_path.name not in page
+    assert "The defaults" in page
     assert "<th>height</th><th>weight</th>" in page
 
     weights = choose_path(tmp_path / "w.csv")

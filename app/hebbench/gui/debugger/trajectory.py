@@ -248,10 +248,13 @@ class Trajectory(Follower):
             return
         row = int(np.clip(self.session.frame.sample - numbers[0, 0], 0, len(numbers) - 1))
         if row != self.view.currentIndex().row():
+            # Asked first, since selecting a row scrolls just far enough to show it at the edge.
+            top = self.view.rowViewportPosition(row)
+            is_in_view = 0 <= top <= self.view.viewport().height() - self.view.rowHeight(row)
             self._following = True
             self.view.selectRow(row)
             self._following = False
-            if not self.view.viewport().rect().contains(0, self.view.rowViewportPosition(row)):
+            if not is_in_view:
                 self.view.scrollTo(self.page.index(row, 0), QTableView.ScrollHint.PositionAtCenter)
 
     def _seek_row(self, index: QModelIndex) -> None:

@@ -104,7 +104,8 @@ def _settings(board: Breadboard) -> str:
         latex = component.typeset(board.analysis().sites.get(key))
         source = svg_source(latex, False)
         equation = f'<img alt="{escape(latex)}" src="{source}">' if source else ""
-        return escape(board.label(key)), escape(component.title), "<br>".join(settings), equation
+        listed = "<br>".join(settings) or '<span class="muted">The defaults</span>'
+        return escape(board.label(key)), escape(component.title), listed, equation
 
     rows = (row(key, board[key]) for key in board.analysis().order)
     return _table(("Block", "Type", "Settings", "Equation"), rows)
