@@ -110,7 +110,10 @@ def test_what_the_user_chose_is_kept(session):
 def test_components_that_cannot_be_told_apart_are_named(session):
     rows = table(4, 2, 2, 1)
     session.open(built(rows, 1))
+    told = []
+    session.told.connect(told.append)
     session.set("output.size", 6, playful=True)
+    assert "Not every component may be found" in told[-1]
     first, tied, fourth, spare = (claim.text for claim in session.board.claims)
     assert "Doubtful: components 2 and 3 have" in tied and "Doubtful" not in first + fourth
     assert spare.startswith("Rows 5 and 6") and "only 4 directions" in spare
@@ -121,6 +124,15 @@ def test_components_that_cannot_be_told_apart_are_named(session):
 def test_a_component_too_faint_to_learn_is_named():
     first, second = built(table(1, 1e-7, 1e-8)).claims
     assert "too little variance" in second.text and "Doubtful" not in first.text
+
+
+def test_the_lab_report_judges_the_settings_that_it_lists(window, tmp_path, choose_path, qtbot):
+    window.session.open(built())
+    window.session.set("output.size", 3, playful=True)
+    report = choose_path(tmp_path / "lab.html")
+    window.session.commands["report"].trigger()
+    qtbot.waitUntil(report.exists, timeout=60_000)
+    assert report.read_text("utf-8").count('<b class="holds">') == 3
 
 
 def test_a_sample_is_embedded(window, tmp_path):

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from hebbench.experiments.step_fitting import Fit, fit_for, rounded
 from hebbench.model.board import Breadboard
-from hebbench_components.core import Rows
+from hebbench_components.core import BoardError, Rows
 from hebbench_components.sources.table import FileSource, Patterns
 from hebbench_components.synapses.base import Adaptive, Synapse
 
-from .pca_plan import STEP, follow_plan, is_pca
+from .pca_plan import STEP, doubts, follow_plan, is_pca
 
 _SECONDS = (2, 8)  # for the weights to settle: the least for the first row, the most for any
 _FASTEST = 2e6
@@ -107,8 +107,11 @@ class Fitter:
         """
         if not (new.trying.set or new.trying.variant):
             return self._refit(old, new, least_pace)
-        given, was, authored = new.copy(), old.in_variant(""), new.in_variant("")
-        unfitted = authored.copy()
+        try:
+            was, authored = old.in_variant(""), new.in_variant("")
+        except BoardError:  # what was displaced no longer suits the board, as Restore will say
+            return self._refit(old, new, least_pace)
+        given, unfitted = new.copy(), authored.copy()
         if _feed(was) != _feed(authored):
             self._refit(was, authored, least_pace)
         told = self._refit(old, new, least_pace)
@@ -123,6 +126,8 @@ class Fitter:
         if new.get(STEP) != step:
             self.adopt(new, "sanger")
             told.insert(0, announcement(new, "sanger"))
+        if doubts(new) - doubts(old):
+            told.append("Not every component may be found: the claims say why.")
         return told
 
     def _refit(self, old: Breadboard, new: Breadboard, least_pace: float | None) -> str:

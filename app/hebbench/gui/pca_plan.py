@@ -16,7 +16,8 @@ _SECONDS = 8
 _MOST_SINGLE_CLAIMS = 4
 _OWN_CLAIM = re.compile(
     r"Rows? \d+( \w+ \d+)? of the weights "
-    r"(ends? within 2° of (principal component \d+|their principal components)\.( Doubtful: .*)?"
+    r"(ends? within 2° of (principal component \d+|their principal components)\."
+    r"(?P<doubt> Doubtful: .*)?"
     r"|ha(s|ve) nothing left to find: .*)"
 )
 _spreads: weakref.WeakKeyDictionary[Rows, Spread] = weakref.WeakKeyDictionary()
@@ -93,6 +94,11 @@ def claims_in_force(board: Breadboard) -> tuple[Claim, ...]:
         return board.claims
     own = _claims(_schedule(*grounds), grounds[1], board.get("schedule.length"))
     return own + others if own else board.claims
+
+
+def doubts(board: Breadboard) -> set[str]:
+    found = (_OWN_CLAIM.fullmatch(claim.text) for claim in board.claims)
+    return {match[0] for match in found if match and match["doubt"]}
 
 
 def _span(noun: str, first: int, last: int) -> str:

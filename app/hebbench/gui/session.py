@@ -128,7 +128,8 @@ class Session(Playback):
             runner.arrive()
             board.run = runner.follower.saved_run()
             if board.trying.set and is_pca(board):  # a file's claims are judged as it was authored
-                board.claims = claims_in_force(board.in_variant(""))
+                with contextlib.suppress(BoardError):
+                    board.claims = claims_in_force(board.in_variant(""))
             return board
 
         return self._submit(order)

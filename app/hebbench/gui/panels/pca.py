@@ -16,8 +16,7 @@ _TEXT = r"""Sanger's rule finds the **principal components** of your data, one r
 $$\Delta w_i = \eta \, y_i \Big( x - \sum_{k \le i} y_k w_k \Big)$$
 
 Each row of weights turns to one direction of greatest variance, and each output $y_i$ says how
-far a sample lies along it. The step size and the run's length are fitted to these data and
-to the number of components. The step shrinks as the run goes on.
+far a sample lies along it. The step size was chosen for these data, and shrinks as the run goes on.
 """
 
 
