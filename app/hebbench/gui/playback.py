@@ -1,12 +1,13 @@
 """The window's end of the engine's thread: orders go out, and frames come back."""
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from hebbench.engine.feeds import Request
 from hebbench.engine.runner import Frame, Runner, pace_at
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 DEFAULT_PACE = 300.0
 _SLOWEST = 0.01
+_SHOWING_SECONDS = 0.1
 
 
 class Playback(QObject):
@@ -130,7 +132,15 @@ class Playback(QObject):
         return self._runner.submit(order)
 
     def _submit_edit(self, order: Callable[[], None]) -> None:
-        self._submit(order)
+        """The engine lets the window show the edit first: together, both are slower."""
+        shown, deadline = threading.Event(), time.monotonic() + _SHOWING_SECONDS
+
+        def once_shown() -> None:
+            shown.wait(deadline - time.monotonic())
+            order()
+
+        QTimer.singleShot(0, shown.set)
+        self._submit(once_shown)
         self._last_edit_order = self._orders
 
     def _pass_on_notices(self) -> None:

@@ -14,6 +14,7 @@ from hebbench_components.core import BoardError, Diverged
 T = TypeVar("T")
 
 _running: set["Task"] = set()
+_this_thread = threading.local()
 _ASK_EVERY, _BUSY_AFTER, _MOST_PATIENCE = 0.005, 0.008, 0.15  # seconds
 _AFTER_PAINTING = -2  # a priority of events
 
@@ -97,6 +98,7 @@ class Task(QObject):
 
     def _run(self) -> None:
         outcome: Any
+        _this_thread.task = self
         self._answered.wait(_MOST_PATIENCE)
         try:
             outcome = self._work(self)
@@ -121,6 +123,12 @@ class Task(QObject):
     def customEvent(self, event: QEvent) -> None:
         if isinstance(event, _Post):
             event.deliver()
+
+
+def check() -> None:
+    """`Task.check`, for code that may or may not be on a task's thread."""
+    if task := getattr(_this_thread, "task", None):
+        task.check()
 
 
 def busy() -> bool:

@@ -25,6 +25,7 @@ from PySide6.QtGui import (
 
 from hebbench_components.core import Floats
 
+from .. import tasks
 from .. import theme as themes
 from .fonts import Font, font, text_width
 from .ground import Ground
@@ -278,6 +279,7 @@ class Sheet:
         if len(x) < 2:
             self.dots(x, y, colour, 2 * width)
             return
+        tasks.check()  # Qt holds the GIL while it draws
         painter, polygon = self.painter, _polygon(x, y)
         if np.abs(y[1:] - y[:-1]).sum() > _MOST_THICK_PIXELS:
             width = min(width, 1 / self.scale)
