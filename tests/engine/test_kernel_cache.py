@@ -103,3 +103,17 @@ def test_the_cache_is_no_longer_complete_after_an_update_of_the_system(cache, mo
     before = warmup._marker()
     monkeypatch.setattr(warmup.platform, "release", lambda: "the next")
     assert warmup._marker() != before
+
+
+def test_a_run_has_the_same_bits_whether_or_not_numba_has_started():
+    """On Windows, numba changes which runtime's cos and log a kernel is linked to."""
+    script = (
+        "import hashlib, sys, hebbench; from hebbench.engine import translation; {}"
+        "trace = hebbench.Simulation(hebbench.example('6.5')).trace('data.output', 0, 500);"
+        "print(hashlib.sha256(trace).hexdigest(), 'numba' in sys.modules)"
+    )
+    started, warm = (
+        subprocess.check_output([sys.executable, "-c", script.format(first)], text=True).split()
+        for first in ("translation.start_numba();", "")
+    )
+    assert (started, warm) == ([warm[0], "True"], [started[0], "False"])

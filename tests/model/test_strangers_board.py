@@ -73,4 +73,5 @@ def test_nothing_in_it_is_run_or_unpickled_and_only_our_folders_are_written(tmp_
     assert reports[0] == "5" and "not real numbers" in reports[1]
     assert not alarms and sorted(tmp_path.iterdir()) == before
     ours = [os.path.realpath(folder) for folder in (preferences.home(), cache_folder())]
+    ours.append(os.devnull)
     assert written and [name for name in written if not name.startswith(tuple(ours))] == []

@@ -1,11 +1,18 @@
 """From LLVM's text to code that this processor runs. Only this module speaks to LLVM."""
 
 import contextlib
+import ctypes
 import functools
 import os
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
+
+_MATHS = (
+    "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh "
+    "exp exp2 expm1 log log2 log10 log1p pow fmod"
+)
 
 # A process must not fork while another thread is inside the compiler.
 lock = threading.RLock()
@@ -66,6 +73,12 @@ def _target() -> Any:
 
 @functools.cache
 def _loader() -> Any:
+    if sys.platform == "win32":
+        # LLVM would take these from the older msvcrt.dll until numba is imported and rebinds them
+        # to Python's runtime. The two round differently, which would spoil exact replay.
+        for name in _MATHS.split():
+            function = ctypes.cast(ctypes.cdll.ucrtbase[name], ctypes.c_void_p)
+            _llvm().add_symbol(name, function.value)
     return _llvm().create_mcjit_compiler(_llvm().parse_assembly(""), _target())
 
 
