@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit, QPushButton
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QScrollArea, QSpinBox
 
 from hebbench.gui.presentation import Presentation
 
@@ -34,7 +34,10 @@ def press(window, key):
 
 def test_space_runs_after_a_button_that_disables_itself(lesson, qtbot):
     click(lesson, "Step η = 0.1")
+    scrolled = lesson.bench.lesson.findChild(QScrollArea).verticalScrollBar()
+    scrolled.setValue(5)
     click(lesson, "Restore")
+    assert scrolled.value() == 5
     press(lesson, Qt.Key.Key_Space)
     qtbot.waitUntil(lambda: lesson.session.frame.running)
 
@@ -44,6 +47,51 @@ def test_space_runs_after_a_button_that_hides_itself(lesson, qtbot):
     click(lesson, "Run many seeds")
     press(lesson, Qt.Key.Key_Space)
     qtbot.waitUntil(lambda: lesson.session.frame.running)
+
+
+def test_space_runs_after_enter_and_is_a_space_again_after_typing(lesson, qtbot):
+    lesson.go_to(lesson.bench.debugger)
+    lesson.session.settle()
+    fields = lesson.bench.debugger.findChildren(QLineEdit)
+    field = next(f for f in fields if f.placeholderText() == "Any expression")
+    field.setFocus()
+    for _ in range(2):
+        for letter in "1 + 1":
+            QTest.keyClick(lesson.windowHandle(), letter)
+        assert field.text() == "1 + 1"
+        press(lesson, Qt.Key.Key_Return)
+        lesson.session.settle()
+    press(lesson, Qt.Key.Key_Space)
+    qtbot.waitUntil(lambda: lesson.session.frame.running)
+
+
+def test_space_runs_after_a_count_is_entered(lesson, qtbot):
+    lesson.go_to(panel := lesson.bench.experiments)
+    click(lesson, "Sweep a parameter")
+    next(box for box in panel.findChildren(QSpinBox) if box.isVisible()).setFocus()
+    for key in (Qt.Key.Key_Return, Qt.Key.Key_Space):
+        press(lesson, key)
+    qtbot.waitUntil(lambda: lesson.session.frame.running)
+
+
+def test_a_clicker_works_after_a_formula_and_on_the_next_board(window, qtbot):
+    window.open_lesson("bcm")
+    window.session.settle()
+    QTest.keySequence(window, "F5")
+    show = window.findChild(Presentation)
+    qtbot.waitUntil(lambda: show.isVisible() and show.isActiveWindow())
+    formula = show.findChild(QPlainTextEdit)
+    formula.setFocus()
+    for key in (Qt.Key.Key_Return, Qt.Key.Key_B):
+        press(show, key)
+    qtbot.waitUntil(lambda: window.session.frame.running)
+    for _ in range(2):
+        formula.setFocus()
+        show.turn_to(show.page + 1)
+        show.views[0].session.settle()
+        assert show.hasFocus()
+        show.views[0].controls.findChild(QLineEdit).setFocus()
+        show.turn_to(show.page - 1)
 
 
 def test_a_clicker_works_after_a_value_is_typed(lesson, qtbot):

@@ -221,3 +221,33 @@ def test_a_file_dialog_opens_where_the_last_file_went(window, tmp_path, monkeypa
         window.session.commands["export_diagram"].trigger()
         window.session.settle()
     assert [path.startswith(str(tmp_path)) for path in offered] == [False, True]
+
+
+def test_a_claims_caption_names_its_variant_once_another_is_chosen(window):
+    window.open_lesson("bcm")
+    window.session.settle()
+    row = window.bench.lesson.claims.rows[0]
+    assert row.note.text().startswith("At sample")
+    window.session.choose_variant(next(iter(window.session.board.variants)))
+    window.session.settle()
+    assert row.note.text().startswith("As given, at sample")
+
+
+def test_a_passing_message_makes_way_for_a_banner(window):
+    window.open_lesson("6.5")
+    window.session.settle()
+    window.session.told.emit("Passing")
+    window.session.warned.emit("Lasting")
+    window.session.settle()
+    banner = window.banners.shown["warning"]
+    assert window.toast.y() >= banner.mapTo(window, banner.rect().bottomLeft()).y()
+
+
+def test_a_later_boards_experiment_button_works_while_presenting(window, qtbot):
+    window.open_lesson("stability-edge")
+    show = presented(window, qtbot)
+    press(show, "PgDown", qtbot)
+    (view,) = show.views
+    buttons = view.controls.findChildren(QPushButton)
+    button = next(b for b in buttons if b.isVisible() and b.text() == "Run experiment")
+    assert (view.session.board.lesson.id, button.isEnabled()) == ("rattle", True)

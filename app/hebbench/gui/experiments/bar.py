@@ -43,7 +43,7 @@ class Bar(QWidget):
         self.progress.setSizePolicy(policy)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.chooser, 3)
+        row.addWidget(self.chooser, 8)
         row.addWidget(self.run)
         row.addWidget(self.progress, 1)
         row.addWidget(self.settings)

@@ -165,6 +165,8 @@ class ClaimsView(QFrame):
         if (claims, self.revealed) != self._built:
             self._built = (claims, self.revealed)
             self._build(claims)
+        else:
+            self._refresh()  # another variant words the cues differently
 
     def _follow_frame(self) -> None:
         if self.revealed and self.isVisible():

@@ -19,7 +19,7 @@ from hebbench.model.files import load
 
 from .. import theme
 from ..experiments import ExperimentsPanel
-from ..focus import keep_focus_near
+from ..focus import ENTER_KEYS, keep_focus_near
 from ..panels import LessonPane
 from ..panels.layouts import IconButton, Words
 from ..preferences import Slide
@@ -63,6 +63,11 @@ class BoardView(QFrame):
         self.probes = ProbeGrid(session)
         self._views = tabs_of(Probes=self.probes)
         self._views.setTabBarAutoHide(True)
+        self._experiments = ExperimentsPanel(session)  # first: lessons use its commands
+        self._experiments.setParent(self)
+        self._experiments.hide()
+        self._experiments.wanted.connect(self._show_experiments)
+        self._experiments.member_opened.connect(self._show_probes)
         self.controls = LessonPane(session, controls_only=True, compact=shares_page)
         self.verdicts = self.controls.claims.verdicts
         self._toast = Toast(self, self._views)
@@ -90,11 +95,12 @@ class BoardView(QFrame):
         board = self.session.board
         self.controls.setVisible(self._wants_controls and bool(board.lesson.steps or board.claims))
         if board.experiments and self._views.count() == 1:
-            experiments = ExperimentsPanel(self.session)
-            self._views.addTab(experiments, "Experiments")
+            self._views.addTab(self._experiments, "Experiments")
             self._views.setCurrentIndex(int(leads_with_experiment(board)))
-            experiments.wanted.connect(lambda: self._views.setCurrentWidget(experiments))
-            experiments.member_opened.connect(self._show_probes)
+
+    def _show_experiments(self) -> None:
+        self._fit_board()  # the board may have been given its first
+        self._views.setCurrentWidget(self._experiments)
 
     def _show_probes(self) -> None:
         self._views.setCurrentWidget(self.probes)
@@ -190,6 +196,7 @@ class Presentation(QWidget):
             self._views[page] = self._build(self._pages[page])
         sheet = self.views[0].parentWidget()
         assert sheet
+        self.setFocus()  # or the stack would hand it to a field on the new page
         self._stack.setCurrentWidget(sheet)
         self._place.setText(f"{page + 1} / {len(self._pages)}")
         self._show_title()
@@ -269,11 +276,9 @@ class Presentation(QWidget):
 
     # A clicker's keys are letters too, so no text box may keep the focus longer than it needs.
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER_KEYS:
             self.setFocus()
-        else:
-            super().keyPressEvent(event)
 
     def focusNextPrevChild(self, next: bool) -> bool:
         return keep_focus_near(self) or super().focusNextPrevChild(next)

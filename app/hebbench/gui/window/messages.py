@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Literal
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -186,6 +186,7 @@ class Toast(QLabel):
     def __init__(self, parent: QWidget, over: QWidget) -> None:
         super().__init__(parent, wordWrap=True)
         self._over = over
+        over.installEventFilter(self)
         self.hide()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -193,10 +194,21 @@ class Toast(QLabel):
         self._timer.timeout.connect(self.hide)
 
     def tell(self, text: str) -> None:
-        parent = self.parentWidget()
-        assert parent
         self.ensurePolished()  # the padding counts in its size
         self.setText(text[:_LONGEST])
+        self._place()
+        self.show()
+        self.raise_()
+        self._timer.start(2500 + 45 * len(self.text()))
+
+    def eventFilter(self, over: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and self.isVisible():  # as when a banner comes
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        parent = self.parentWidget()
+        assert parent
         is_over = self._over.isVisible() and not self._over.size().isEmpty()
         over = self._over if is_over else parent
         most = max(over.width() - 24, 300) if is_over else parent.width() * 2 // 3
@@ -204,6 +216,3 @@ class Toast(QLabel):
         self.resize(width, self.heightForWidth(width))
         top = 4 if is_over else parent.height() - self.height() - 64
         self.move(over.mapTo(parent, QPoint((over.width() - width) // 2, top)))
-        self.show()
-        self.raise_()
-        self._timer.start(2500 + 45 * len(self.text()))

@@ -8,7 +8,9 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractSpinBox,
     QComboBox,
+    QLineEdit,
     QMainWindow,
     QStackedWidget,
     QVBoxLayout,
@@ -20,7 +22,7 @@ from hebbench.model.files import SUFFIX
 from hebbench_components.core import BoardError
 
 from .. import preferences, theme
-from ..focus import keep_focus_near
+from ..focus import ENTER_KEYS, Entered, keep_focus_near
 from ..panels import Gallery, add_commands, importing
 from ..session import Session
 from ..text import caption
@@ -174,6 +176,11 @@ class Window(QMainWindow):
         moved = super().focusNextPrevChild(next)
         self._tabbed_to = self.focusWidget()
         return moved
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        field = self.focusWidget()
+        if event.key() in ENTER_KEYS and isinstance(field, QLineEdit | QAbstractSpinBox):
+            Entered(field)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate:
