@@ -130,6 +130,19 @@ def test_a_built_network_follows_a_change_of_scale(window, tmp_path):
     assert degrees_off(session.frame.moment.read("sanger.weights"), standardised).max() < 2
 
 
+def test_a_finished_pca_starts_again_when_its_data_change(window, tmp_path):
+    session = window.session
+    accept(window, preview_of(window, written(tmp_path, people(1000))))
+    session.seek(end := session.board.pause_at)
+    session.settle()
+    session.set("data.normalize", "standardize", playful=True)
+    session.settle()
+    assert session.frame.reached == 0
+    session.undo_stack.undo()
+    session.settle()
+    assert (session.frame.sample, session.value("data.normalize")) == (end, "center")
+
+
 def test_the_inspector_fits_on_request(qtbot, session, tmp_path):
     session.open(by_hand(written(tmp_path, people())))
     session.select(["rule"])

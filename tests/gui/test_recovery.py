@@ -89,6 +89,14 @@ def test_two_windows_work_is_offered_after_two_crashes_in_a_row(open_window, tmp
     assert not copies()
 
 
+def test_the_copy_follows_a_run_made_after_the_last_edit(window, qtbot):
+    window.session.open(network())
+    window.session.set("synapse.step_size", 0.03)
+    qtbot.waitUntil(lambda: len(copies()) == 1)
+    window.session.seek(4321)
+    qtbot.waitUntil(lambda: hebbench.Simulation(hebbench.load(copies()[0])).sample == 4321)
+
+
 def test_work_that_is_given_up_leaves_no_copy(window, qtbot):
     window.session.open(network())
     window.session.set("synapse.step_size", 0.3)

@@ -215,6 +215,9 @@ def test_undo_gives_back_the_old_timeline_though_the_new_one_has_run(session):
     session.undo_stack.undo()
     assert np.array_equal(weights(session), trained)
     assert (session.frame.sample, session.frame.reached) == (700, 700)
+    session.undo_stack.redo()
+    session.settle()
+    assert session.frame.sample == 50 and "extra" in session.frame.moment.board
 
 
 def test_undoing_a_setting_keeps_what_was_learned_since(session):

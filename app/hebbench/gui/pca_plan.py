@@ -72,6 +72,12 @@ def plan_afresh(board: Breadboard, *, with_claims: bool) -> None:
         board.claims = _claims(plan, grounds[1], plan.samples)
 
 
+def has_new_data(old: Breadboard, new: Breadboard) -> bool:
+    """A built PCA's plan counts from sample 0, so it cannot take other data in mid-run."""
+    before, after = _grounds(old), _grounds(new)
+    return bool(before and after and before[0] != after[0])
+
+
 def follow_plan(old: Breadboard, new: Breadboard) -> None:
     """Complete an edit by changing `new`. A value that was not the plan's is the user's choice."""
     before, after = _grounds(old), _grounds(new)

@@ -23,7 +23,7 @@ from . import tasks
 from .actions import Commands
 from .fitting import Fitter
 from .patches import Patch
-from .pca_plan import claims_in_force, is_pca
+from .pca_plan import claims_in_force, has_new_data, is_pca
 from .playback import DEFAULT_PACE, Playback
 from .reading import with_data_read
 from .undo import Side, Step
@@ -120,12 +120,13 @@ class Session(Playback):
         steps = (stack.command(index) for index in range(stack.index()))
         return any(not (isinstance(step, Step) and step.playful) for step in steps)
 
-    def snapshot(self) -> "Future[Breadboard]":
-        """The board with its run, as saving would write it."""
+    def snapshot(self, *, in_passing: bool = False) -> "Future[Breadboard]":
+        """The board with its run, as saving would write it. `in_passing` leaves a seek to go on."""
         board, runner = self.board.copy(), self._runner
 
         def order() -> Breadboard:
-            runner.arrive()
+            if not in_passing:
+                runner.arrive()
             board.run = runner.follower.saved_run()
             if board.trying.set and is_pca(board):  # a file's claims are judged as it was authored
                 with contextlib.suppress(BoardError):
@@ -247,17 +248,27 @@ class Session(Playback):
         least_pace = DEFAULT_PACE if is_usual_pace else None
         if fitted := self.fitter.fit(self.board, after.board, least_pace) if fits else "":
             self.told.emit(fitted)
+        was_running = self.frame.running
+        if restarts := fits and self.frame.reached > 0 and has_new_data(self.board, after.board):
+            after = replace(after, reset=True)
+            self.told.emit(f"The data have changed, so this starts from sample 0. {fitted}".strip())
         loses = after.reset or self.board.analysis().sizes != after.board.analysis().sizes
         ends_run = self.frame.reached > 0 and changes_between(self.board, after.board) is None
         if ends_run and not (after.reset or fitted):
-            self.told.emit("A new timeline starts from these weights. Undo brings back the old.")
+            start = "without the overflow" if self.frame.diverged else "from these weights"
+            self.told.emit(f"A new timeline starts {start}. Undo brings back the old.")
         earlier: Earlier | None = Earlier(loses, after.reset or ends_run)
+        later = Earlier(needs_weights=False, replaced=True) if ends_run else None  # for Redo
         last = self.undo_stack.command(self.undo_stack.index() - 1)
         if not loses and isinstance(last, Step) and last.goes_on_in(gesture, playful):
-            earlier = None
-        before = Side(self.board, forced_before or {}, reset=after.reset, takes_back=earlier)
-        after = replace(after, sets_aside=earlier)
+            earlier = later = None
+        before = Side(
+            self.board, forced_before or {}, after.reset, sets_aside=later, takes_back=earlier
+        )
+        after = replace(after, sets_aside=earlier, takes_back=later)
         self.undo_stack.push(Step(title, before, after, self._install, gesture, playful))
+        if restarts and was_running:
+            self.run()
 
     def _install(self, side: Side) -> None:
         runner, board = self._runner, side.board

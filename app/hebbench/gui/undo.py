@@ -25,8 +25,8 @@ class Side:
     forced: Changes = field(default_factory=dict)  # set on the run whatever the board says
     reset: bool = False
     randomize: bool = False
-    sets_aside: Earlier | None = None  # going forwards, the run is put in here
-    takes_back: Earlier | None = None  # going back, it is taken from there
+    sets_aside: Earlier | None = None  # the run that is left is put in here
+    takes_back: Earlier | None = None  # the one that was left here before is taken from there
 
     def bring_about(self, runner: Runner) -> None:
         """On the engine's thread."""
@@ -93,6 +93,7 @@ class Step(QUndoCommand):
             forced=self.after.forced | other.after.forced,
             reset=self.after.reset or other.after.reset,
             sets_aside=self.after.sets_aside,
+            takes_back=None,
         )
         self._time = other._time
         return True

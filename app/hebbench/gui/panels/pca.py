@@ -79,7 +79,7 @@ def _add_lesson(board: Breadboard, source: str) -> None:
             Step("Press **Run**. For your report, export any plot from the menu on its tile."),
             Step("Ask for more components, or fewer.", controls=("output.size",)),
             Step(
-                "Change how the data are prepared, or the step size, and start again.",
+                "Change how the data are prepared, or the step size and then Reset.",
                 controls=(f"{source}.normalize", "sanger.step_size"),
                 actions=("reset",),
             ),

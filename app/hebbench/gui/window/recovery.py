@@ -111,11 +111,13 @@ class Autosave(QObject):
         self._copy: Copy | None = None
         self._task: Task | None = None
         self._has_failed = False
+        self._sample = 0
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self.save_now)
         for signal in (session.board_changed, session.saved, session.undo_stack.cleanChanged):
             signal.connect(self._schedule)
         session.saved.connect(self.save_now)
+        session.frame_changed.connect(self._follow_run)
 
     def adopt(self, copy: Copy) -> None:
         """Restored work keeps its copy until it is saved, so a second crash loses nothing."""
@@ -131,6 +133,11 @@ class Autosave(QObject):
             self._copy.discard()
         self._copy = self._task = None
 
+    def _follow_run(self) -> None:
+        sample, self._sample = self._sample, self._session.frame.sample
+        if self._copy and sample != self._sample:
+            self._schedule()
+
     def _schedule(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
@@ -145,7 +152,7 @@ class Autosave(QObject):
             return
         stem = f"{time.time():.0f}-{uuid.uuid4().hex[:8]}"
         copy = self._copy = self._copy or Copy(home() / "recovery" / f"{stem}{SUFFIX}")
-        snapshot, name = session.snapshot(), session.name
+        snapshot, name = session.snapshot(in_passing=True), session.name
         path = None if session.is_lesson else session.path
 
         def work(task: Task) -> float:
