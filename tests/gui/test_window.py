@@ -6,8 +6,8 @@ import shutil
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit, QMessageBox
 
@@ -64,6 +64,18 @@ def test_it_starts_on_the_gallery_and_opens_a_file_onto_the_bench(window, board_
     assert window.bench.isVisible()
     assert window.windowTitle().startswith("été 1")
     assert preferences.recent_files() == [board_file]
+
+
+def test_a_menu_does_not_outlive_its_board(opened):
+    canvas = opened.bench.canvas
+    for replace_board in (lambda: opened.session.open(network()), opened.session.undo_stack.undo):
+        opened.session.set("synapse.step_size", 0.2)
+        opened.session.select(["synapse"])
+        reason = QContextMenuEvent.Reason.Keyboard
+        canvas.contextMenuEvent(QContextMenuEvent(reason, QPoint(), QPoint()))
+        assert QApplication.activePopupWidget()
+        replace_board()
+        assert not QApplication.activePopupWidget()
 
 
 def test_the_transport_steps_runs_and_resets(opened, qtbot):

@@ -26,6 +26,7 @@ def context_menu(canvas: "Canvas", point: QPointF | None, signal: End | None) ->
     """`point` is where the pointer is, and `signal` the port's or wire's that it is on."""
     editor, menu = canvas.editor, QMenu(canvas)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    canvas.outdated.connect(menu.close)
 
     def offer(*names: str) -> None:
         actions = (canvas.session.commands[name] for name in names)

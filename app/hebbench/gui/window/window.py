@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
     QMainWindow,
+    QMenu,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
@@ -74,6 +75,7 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         session, gallery, documents = self.session, self.gallery, self.documents
+        session.opened.connect(self._close_menus)
         session.opened.connect(self.show_bench)
         for signal in (session.board_changed, session.commands["run"].triggered):
             signal.connect(self._leave_gallery)
@@ -116,6 +118,11 @@ class Window(QMainWindow):
         if self._pages.isHidden():
             self._pages.show()
             (self.bench.canvas if self.is_on_bench else self.gallery).setFocus()
+
+    def _close_menus(self) -> None:
+        """One that was opened while a file loaded would act on the board that has gone."""
+        for menu in self.findChildren(QMenu):
+            menu.hide()
 
     def _leave_gallery(self) -> None:
         """The menus work from the gallery too, and what they do must be seen."""
