@@ -122,3 +122,29 @@ def test_the_table_of_weights_pastes_only_when_it_has_the_focus(lesson):
         QTest.keySequence(lesson, "Ctrl+V")
         session.settle()
         assert np.array_equal(session.frame.moment.read("oja.weights"), [[7, 8]]) == pastes
+
+
+def test_a_rule_typed_in_a_lesson_is_work_and_space_then_runs_it(window, qtbot):
+    window.open_lesson("bcm")
+    window.session.settle()
+    formula = window.bench.lesson.findChild(QPlainTextEdit)
+    formula.setFocus()
+    formula.selectAll()
+    QTest.keyClicks(formula, "eta * y * x")
+    for key in (Qt.Key.Key_Return, Qt.Key.Key_Space):
+        press(window, key)
+    qtbot.waitUntil(lambda: window.session.frame.running)
+    assert window.session.board.get("bcm.rule") == "eta * y * x"
+    assert window.isWindowModified()
+
+
+def test_tab_goes_down_the_inspector(lesson):
+    lesson.session.select(["oja"])
+    lesson.session.settle()
+    page, heights = lesson.bench.inspector.page, []
+    page.fields["label"].editor.setFocus()
+    for _ in range(7):
+        field = lesson.focusWidget()
+        heights.append(field.mapTo(lesson, field.rect().center()).y())
+        press(lesson, Qt.Key.Key_Tab)
+    assert field is page.fold and heights == sorted(heights)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QComboBox, QMessageBox
 
 import gestures
 import hebbench
@@ -141,6 +141,33 @@ def test_a_finished_pca_starts_again_when_its_data_change(window, tmp_path):
     session.undo_stack.undo()
     session.settle()
     assert (session.frame.sample, session.value("data.normalize")) == (end, "center")
+
+
+@pytest.mark.parametrize("change", [{"data.normalize": "standardize"}, {"output.size": 1}])
+def test_redo_brings_back_the_run_that_followed_a_fresh_start(window, tmp_path, change):
+    session = window.session
+    accept(window, preview_of(window, written(tmp_path, people(1000))))
+    session.seek(500)
+    session.settle()
+    session.update(change, playful=True)
+    session.seek(70)
+    for move, sample in (("undo", 500), ("redo", 70), ("undo", 500)):
+        session.settle()
+        getattr(session.undo_stack, move)()
+        session.settle()
+        assert session.frame.sample == sample
+
+
+def test_choosing_what_is_chosen_changes_nothing(window, tmp_path):
+    session = window.session
+    accept(window, preview_of(window, written(tmp_path, people(1000))))
+    session.seek(500)
+    session.settle()
+    steps, box = session.undo_stack.count(), window.bench.lesson.findChild(QComboBox)
+    box.activated.emit(box.currentIndex())
+    box.textActivated.emit(box.currentText())
+    session.settle()
+    assert (session.frame.sample, session.undo_stack.count()) == (500, steps)
 
 
 def test_the_inspector_fits_on_request(qtbot, session, tmp_path):

@@ -207,7 +207,8 @@ class Session(Playback):
         afresh = stuck and bool(forced) and not any(map(is_state, forced))
         resized, was_running = playful and _sizes(board) != _sizes(self.board), self.frame.running
         after = Side(board, forced, afresh or resized)
-        self._push(title, after, before, gesture=title, playful=playful)
+        is_work = any(target.endswith(".rule") for target in changes)  # though typed in a lesson
+        self._push(title, after, before, gesture=title, playful=playful and not is_work)
         if resized and was_running:
             self.run()
         if afresh:
@@ -258,7 +259,7 @@ class Session(Playback):
             start = "without the overflow" if self.frame.diverged else "from these weights"
             self.told.emit(f"A new timeline starts {start}. Undo brings back the old.")
         earlier: Earlier | None = Earlier(loses, after.reset or ends_run)
-        later = Earlier(needs_weights=False, replaced=True) if ends_run else None  # for Redo
+        later = Earlier(False, replaced=True) if after.reset or ends_run else None  # for Redo
         last = self.undo_stack.command(self.undo_stack.index() - 1)
         if not loses and isinstance(last, Step) and last.goes_on_in(gesture, playful):
             earlier = later = None

@@ -93,7 +93,7 @@ class Step(QUndoCommand):
             forced=self.after.forced | other.after.forced,
             reset=self.after.reset or other.after.reset,
             sets_aside=self.after.sets_aside,
-            takes_back=None,
+            takes_back=self.after.takes_back,
         )
         self._time = other._time
         return True

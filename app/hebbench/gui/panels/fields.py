@@ -120,7 +120,8 @@ class Field(QWidget):
         if self._opening != self._session.openings:
             return  # it lost the focus to another board
         try:
-            self._write(value)
+            if not (isinstance(self.editor, editors.ChoiceEditor) and value == self._read()):
+                self._write(value)
         except BoardError as error:
             self.refuse(error)
         else:

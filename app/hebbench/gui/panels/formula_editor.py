@@ -3,7 +3,6 @@
 import contextlib
 import re
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontDatabase, QHideEvent, QKeyEvent, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
@@ -15,6 +14,7 @@ from hebbench_components.synapses.formula import FormulaSynapse
 
 from .. import theme
 from ..equations import Equation
+from ..focus import ENTER_KEYS, Entered
 from ..session import Session
 from ..text import caption, plain
 from .editors import Editor, Lines
@@ -28,7 +28,8 @@ _LEFT_SIDE = re.compile(
 
 class _RuleBox(Lines):
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER_KEYS:
+            Entered(self)
             self.finished.emit()
         else:
             super().keyPressEvent(event)

@@ -107,6 +107,7 @@ class BlockSettings(QWidget):
         parts: list[Part] = [self._others, row(title, self._type_button(component)), self._sizes]
         parts += [Words(plain(component.summary())), self.equation, self._problem_card]
         parts += [Flow(*self._offers(component)), name, self._usual, self.fold, advanced]
+        self._match_fields(component)  # first, since Tab goes in the order that they join the page
         self.setLayout(column(*parts, spacing=7))
 
     def _label(self) -> str:
@@ -174,6 +175,7 @@ class BlockSettings(QWidget):
             facts += [f"{rows:,} an epoch"] if (rows := component.epoch(site)) else []
         self._sizes.say("  ·  ".join(facts))
         self._match_fields(component)
+        self.fold.setVisible(any(each.advanced for each in component.parameters.values()))
         for field in self.fields.values():
             if field.isVisibleTo(self) or not isinstance(field, ParameterField):
                 field.refresh()
@@ -194,7 +196,6 @@ class BlockSettings(QWidget):
                 place = box.indexOf(self.fields["constants"]) if is_constant else -1
                 box.insertWidget(place, field)
                 self.fields[name] = field
-        self.fold.setVisible(any(parameter.advanced for parameter in parameters.values()))
 
     def follow_frame(self) -> None:
         for field in self.fields.values():

@@ -80,6 +80,8 @@ class Window(QMainWindow):
         for signal in (session.board_changed, session.commands["run"].triggered):
             signal.connect(self._leave_gallery)
         session.told.connect(self.toast.tell)
+        for name in ("undo", "redo"):  # what it said of the edit no longer holds
+            session.commands[name].triggered.connect(self.toast.hide)
         session.crashed.connect(self.report_fault)
         for signal in (session.board_changed, session.saved):
             signal.connect(self._show_title)
