@@ -13,7 +13,6 @@ from types import TracebackType
 
 from PySide6.QtCore import (
     QAbstractEventDispatcher,
-    QBuffer,
     QByteArray,
     QLoggingCategory,
     QSocketNotifier,
@@ -30,6 +29,7 @@ from hebbench.model.files import is_data, write_file
 from hebbench_components.core import BoardError
 
 from . import preferences, tasks, theme
+from .raster import image_bytes
 from .window import Window
 
 _windows: list[Window] = []
@@ -78,8 +78,7 @@ def render(
         window.session.seek((board.run.sample if board.run else 0) + samples)
         window.session.settle(timeout=float("inf"))
         window.toast.hide()
-        window.grab().save(picture := QBuffer(), kind)
-        write_file(Path(output), bytes(picture.data().data()))
+        write_file(Path(output), image_bytes(window.grab().toImage(), kind))
     finally:
         tasks.cancel_all()
         window.close_without_asking()

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
+from shiboken6 import isValid
 
 from hebbench.engine.editing import is_state, matrix, parameters_in, stored_form
 from hebbench.engine.following import Earlier, changes_between
@@ -357,10 +358,15 @@ class Session(Playback):
         self._submit(self._runner.follower.forget_earlier_runs)
         self._install(Side(board, reset=True))
 
+    def for_this_board(self, then: Callable[[Any], object]) -> Callable[[Any], object]:
+        """A slot for a task's result, which does nothing once another board has been opened."""
+        opening = self.openings
+        return lambda result: isValid(self) and self.openings == opening and then(result)
+
     def read_data(self, make: Callable[[], Breadboard], then: Callable[[], object]) -> None:
         """Make a board and read its files on a task; `then`, unless another board is opened."""
-        task, opening = tasks.Task(self, lambda task: with_data_read(make(), task)), self.openings
-        task.done.connect(lambda _: then() if self.openings == opening else None)
+        task = tasks.Task(self, lambda task: with_data_read(make(), task))
+        task.done.connect(self.for_this_board(lambda _: then()))
         self.reading.emit(task)
         task.start()
 

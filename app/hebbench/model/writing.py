@@ -1,7 +1,7 @@
 """From a board to TOML that is pleasant to read and to diff."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -11,7 +11,7 @@ from tomlkit.items import Item
 
 from .arrays import Join, encode_array
 from .board import Breadboard
-from .long_strings import LONG, pieces
+from .long_strings import LONG, LongStrings, pieces
 from .reading import FORMAT, SECTIONS
 
 _LINE = 90
@@ -25,6 +25,12 @@ def board_to_text(board: Breadboard, join: Join = "".join) -> str:
     document["wires"] = [board.spell(wire) for wire in board.wires]
     document["components"] = {key: _component(board, key, join) for key in board.components}
     return to_toml(document | others)
+
+
+def board_in_pieces(board: Breadboard) -> Iterator[str]:
+    """The same text, with no piece so long that making it would hold the GIL."""
+    long = LongStrings()
+    return long.in_full(board_to_text(board, long.stand_in))
 
 
 def section_values(board: Breadboard, names: Iterable[str], join: Join = "".join) -> dict[str, Any]:

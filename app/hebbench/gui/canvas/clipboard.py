@@ -1,11 +1,9 @@
 """Blocks on the clipboard, as a file's text. Those that hold much data go through a task."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
-from shiboken6 import isValid
 
 from hebbench.model.board import Breadboard
 from hebbench_components.core import BoardError
@@ -42,7 +40,7 @@ def _finish_copy(task: Task, text: str) -> None:
 def once_copied(session: Session, then: Callable[[], object]) -> None:
     """A Paste on the heels of a long Copy must not find what was on the clipboard before."""
     if _Copying.task and _Copying.task.active:
-        _Copying.task.done.connect(_for_this_board(session, lambda _: then()))
+        _Copying.task.done.connect(session.for_this_board(lambda _: then()))
     else:
         then()
 
@@ -66,11 +64,6 @@ def read(session: Session, text: str, then: Callable[[Breadboard], object]) -> N
         finish(parse())
         return
     task = Task(session, lambda _: parse())
-    task.done.connect(_for_this_board(session, finish))
+    task.done.connect(session.for_this_board(finish))
     session.reading.emit(task)
     task.start()
-
-
-def _for_this_board(session: Session, then: Callable[[Any], object]) -> Callable[[Any], object]:
-    opening = session.openings
-    return lambda result: isValid(session) and session.openings == opening and then(result)

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QGuiApplication, QKeySequence
 
-from hebbench.model.files import write_file
-
 from ..dialogs import ask_where
-from ..tasks import Task
+from ..probes.saving import save_drawn
 from . import choices, clipboard, editing
 from .editor import Editor
 from .export import draw_gradually
@@ -139,13 +137,4 @@ def _export(canvas: "Canvas") -> None:
     session = canvas.session
     if path := ask_where(canvas, session, "Export the diagram", "SVG picture", ".svg"):
         drawn = draw_gradually(session, canvas.diagram.board_as_seen(), session.frame.moment)
-
-        def write(task: Task) -> None:
-            drawing = task.result_of(drawn)
-            task.check()
-            write_file(path, drawing.encode())
-
-        task = Task(session, write)
-        task.done.connect(lambda _: session.told.emit(f"Saved {path.name}."))
-        session.exporting.emit(f"Writing {path.name}…", task)
-        task.start()
+        save_drawn(session, path, drawn)

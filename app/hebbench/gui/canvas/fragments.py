@@ -10,9 +10,8 @@ from hebbench.model.board import Breadboard
 from hebbench.model.data_files import is_elsewhere
 from hebbench.model.files import moved_to
 from hebbench.model.layout import Point
-from hebbench.model.long_strings import LongStrings
 from hebbench.model.reading import FORMAT, board_from_text
-from hebbench.model.writing import board_to_text
+from hebbench.model.writing import board_in_pieces
 from hebbench_components.core import BoardError, Component, FilePath
 from hebbench_components.core.limits import MAX_BOARD_BYTES, MAX_WIRES
 from hebbench_components.probes.base import Shown, ShownList, named
@@ -44,8 +43,7 @@ def extract(board: Breadboard, keys: Collection[str], notes: Collection[int] = (
 
 
 def to_text(part: Breadboard) -> str:
-    long = LongStrings()
-    return "".join(long.in_full(board_to_text(part, long.stand_in)))
+    return "".join(board_in_pieces(part))
 
 
 def is_board_text(text: str) -> bool:

@@ -9,7 +9,7 @@ from hebbench.model.wires import Wire
 
 from .. import equations, typesetting
 from .. import theme as themes
-from ..png import png_bytes
+from ..raster import image_bytes
 from ..session import Session
 from ..text import plain
 from .blocks import Block
@@ -28,7 +28,7 @@ def _tip(heading: str, *paragraphs: str, latex: str = "", alarm: str = "") -> st
     if alarm:
         parts.insert(1, f"<font color='{themes.current().bad}'>{html.escape(alarm)}</font>")
     if latex and typesetting.is_ready(latex) and (picture := typesetting.image(latex, 15)):
-        source = f"data:image/png;base64,{base64.b64encode(png_bytes(picture)).decode()}"
+        source = f"data:image/png;base64,{base64.b64encode(image_bytes(picture)).decode()}"
         size = picture.deviceIndependentSize().toSize()
         parts.append(f"<img src='{source}' width='{size.width()}' height='{size.height()}'>")
     rows = "".join(f"<tr><td>{part}</td></tr>" for part in parts if part)

@@ -17,7 +17,7 @@ from hebbench_components.sources.table import TableSource
 from hebbench_components.synapses.base import Adaptive
 
 from .. import theme
-from ..png import png_bytes
+from ..raster import image_bytes
 from ..svg import portable_svg
 from .sheet import Sheet
 from .view import View
@@ -66,7 +66,7 @@ def figure_file(path: Path, drawing: Drawing, size: QSize) -> Callable[[], bytes
     """
     if path.suffix.lower() != ".svg":
         image = picture(drawing, size, 3.0)
-        return lambda: png_bytes(image)
+        return lambda: image_bytes(image)
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the older one cannot clip

@@ -104,6 +104,12 @@ def save_figure(session: Session, path: Path, drawing: export.Drawing, size: QSi
     _start_saving(Task(session, lambda task: _write(path, encode, task)), session, path)
 
 
+def save_drawn(session: Session, path: Path, drawn: "Future[str]") -> None:
+    """An SVG that the window's thread is still drawing."""
+    task = Task(session, lambda task: _write(path, task.result_of(drawn).encode, task))
+    _start_saving(task, session, path)
+
+
 def save_table(session: Session, path: Path, numbers: Callable[[], Numbers]) -> None:
     """As CSV. The numbers are gathered on the task's thread."""
     task = Task(session, lambda task: write_table(path, *_checked(numbers(), task)))

@@ -10,8 +10,8 @@ from hebbench.model.board import Breadboard
 
 from ..canvas import draw_gradually
 from ..dialogs import ask_where
-from ..png import png_bytes
 from ..probes.export import picture
+from ..raster import image_bytes
 from ..session import Session
 from ..tasks import Task
 from ..window.messages import Banners
@@ -48,7 +48,7 @@ class Reporting(Exporting):
             figures = {}
             for key, drawing in drawings.items():
                 task.check()
-                figures[key] = png_bytes(picture(drawing))
+                figures[key] = image_bytes(picture(drawing))
             return report_page(self._name, board, frame, diagram, figures, verdicts).encode()
 
         self._write(page)

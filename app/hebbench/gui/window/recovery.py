@@ -10,8 +10,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from hebbench.model.board import Breadboard
 from hebbench.model.files import SUFFIX, load, write_atomically
-from hebbench.model.long_strings import LongStrings
-from hebbench.model.writing import board_to_text
+from hebbench.model.writing import board_in_pieces
 from hebbench_components.core import BoardError
 
 from ..preferences import home
@@ -81,9 +80,9 @@ class Copy:
             Origin(name, str(path or ""), str(board.folder), _contents(board))
         )
         comment = b"# " + origin.replace(b"\x7f", rb"\u007f")  # TOML allows no DEL in a comment
-        long = LongStrings()
-        pieces = long.in_full(board_to_text(board, long.stand_in))
-        write_atomically(self.path, comment, b"\n", *(piece.encode() for piece in pieces))
+        write_atomically(
+            self.path, comment, b"\n", *(piece.encode() for piece in board_in_pieces(board))
+        )
 
     def read(self) -> Breadboard:
         board, origin = load(self.path), self.origin

@@ -2,7 +2,7 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
 
 
-def png_bytes(image: QImage) -> bytes:
+def image_bytes(image: QImage, kind: str = "PNG") -> bytes:
     buffer = QBuffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    image.save(buffer, kind)  # type: ignore[call-overload]
     return bytes(buffer.data().data())
