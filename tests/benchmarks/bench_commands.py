@@ -6,21 +6,17 @@ Each command starts from the unedited board with a synapse selected, and with ev
 selected if it is in the Edit menu. Needs a display (xvfb-run will do). The output is Markdown.
 """
 
-import os
 import statistics
-import sys
-import tempfile
 import time
-from pathlib import Path
 
-from bench_window import Pings, wait, wait_until
+from bench_window import Pings, close_others, in_a_window, wait, wait_until
 from jobs import JOBS
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import hebbench
-from hebbench.gui import app, tasks, theme
+from hebbench.gui import tasks, theme
 from hebbench.gui.canvas import fragments, starters
 from hebbench.gui.playback import DEFAULT_PACE
 
@@ -55,12 +51,6 @@ def answer_file_dialogs(folder):
     QFileDialog.getSaveFileName = lambda *_: (str(folder / str(time.time_ns())), "")
     QFileDialog.getExistingDirectory = lambda *_: ""
     QFileDialog.getOpenFileName = lambda _, title, *__: (str(saved) * (title == "Open"), "")
-
-
-def close_others(window):
-    for other in QApplication.topLevelWidgets():
-        if other is not window and other.isVisible():
-            other.close()
 
 
 def start_afresh(window, board, selection):
@@ -122,23 +112,16 @@ def holds_on(window, board):
     return holds
 
 
-def measure(window):
+def measure(window, folder):
+    answer_file_dialogs(folder)
     print("| Board | Commands | Median hold, ms | The longest |\n|-|-:|-:|-|")
-    try:
-        for name, make in BOARDS.items():
-            holds = holds_on(window, make())
-            worst = sorted(holds, key=holds.get, reverse=True)
-            worst = [title for n, title in enumerate(worst) if n < 3 or holds[title] > 60]
-            listed = ", ".join(f"{title} {holds[title]:.0f}" for title in worst)
-            print(f"| {name} | {len(holds)} | {statistics.median(holds.values()):.0f} | {listed} |")
-    finally:
-        close_others(window)
-        window.close_without_asking()
+    for name, make in BOARDS.items():
+        holds = holds_on(window, make())
+        worst = sorted(holds, key=holds.get, reverse=True)
+        worst = [title for n, title in enumerate(worst) if n < 3 or holds[title] > 60]
+        listed = ", ".join(f"{title} {holds[title]:.0f}" for title in worst)
+        print(f"| {name} | {len(holds)} | {statistics.median(holds.values()):.0f} | {listed} |")
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(line_buffering=True)
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["HEBBENCH_HOME"] = home
-        answer_file_dialogs(Path(home))
-        app._run(lambda window: QTimer.singleShot(0, lambda: measure(window)))
+    in_a_window(measure)

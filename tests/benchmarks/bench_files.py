@@ -4,19 +4,15 @@ Each is timed at a usual size and at ten times that. "Hold" is the longest that 
 event waiting. Needs a display (xvfb-run will do). The output is Markdown.
 """
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
-from bench_window import Pings, open_lesson, wait, wait_until
-from PySide6.QtCore import QTimer
+from bench_window import Pings, in_a_window, open_lesson, wait, wait_until
 
 import hebbench
-from hebbench.gui import app, tasks
+from hebbench.gui import tasks
 from hebbench.gui.panels.preview import Preview
 from hebbench.gui.takeaway.animation import Filming, Stretch
 from hebbench.gui.takeaway.report import Reporting
@@ -91,16 +87,11 @@ def exports(window, folder, samples):
 
 def measure(window, folder):
     print("| What | Seconds | Hold, ms |\n|-|-:|-:|")
-    try:
-        for job, usual in ((table, 10_000), (board, 50_000), (exports, 3000)):
-            for size in (usual, 10 * usual):
-                job(window, folder, size)
-        commands(folder)
-    finally:
-        window.close_without_asking()
+    for job, usual in ((table, 10_000), (board, 50_000), (exports, 3000)):
+        for size in (usual, 10 * usual):
+            job(window, folder, size)
+    commands(folder)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["HEBBENCH_HOME"] = home
-        app._run(lambda window: QTimer.singleShot(0, lambda: measure(window, Path(home))))
+    in_a_window(measure)

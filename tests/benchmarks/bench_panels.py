@@ -4,18 +4,12 @@
 The output is Markdown.
 """
 
-import os
-import tempfile
-from pathlib import Path
-
 import numpy as np
 from bench_files import row
-from bench_window import wait
+from bench_window import in_a_window, wait
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer
 
 import hebbench
-from hebbench.gui import app
 from hebbench.gui.panels.preview import Preview
 from hebbench.model.sections import Phase
 
@@ -71,19 +65,14 @@ def preview(window, folder, shape):
 
 def measure(window, folder):
     print("| What | Seconds | Hold, ms |\n|-|-:|-:|")
-    try:
-        wait(1)
-        gallery(window)
-        for times in (1, 10):
-            lesson(window, times)
-        weights(window)
-        for shape in ((300, 10_000), (1_000_000, 4)):
-            preview(window, folder, shape)
-    finally:
-        window.close_without_asking()
+    wait(1)
+    gallery(window)
+    for times in (1, 10):
+        lesson(window, times)
+    weights(window)
+    for shape in ((300, 10_000), (1_000_000, 4)):
+        preview(window, folder, shape)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["HEBBENCH_HOME"] = home
-        app._run(lambda window: QTimer.singleShot(0, lambda: measure(window, Path(home))))
+    in_a_window(measure)

@@ -201,22 +201,43 @@ def soak(window, minutes):
         print(f"minute {minute}: {megabytes:.0f} MB, sample {window.session.frame.sample:,}")
 
 
-def measure(window):
-    try:
-        soak(window, int(sys.argv[1])) if sys.argv[1:] else report(window)
-    finally:
-        window.close_without_asking()
+def close_others(window):
+    for other in QApplication.topLevelWidgets():
+        if other is not window and other.isVisible():
+            other.close()
 
 
-if __name__ == "__main__":
+def in_a_window(measure):
+    """Call `measure(window, folder)` in the real application, whose home is that folder."""
+
+    def measure_and_close(window):
+        try:
+            measure(window, Path(home))
+        finally:
+            close_others(window)
+            window.close_without_asking()
+
     sys.stdout.reconfigure(line_buffering=True)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HEBBENCH_HOME"] = home
+        app._run(lambda window: QTimer.singleShot(0, lambda: measure_and_close(window)))
+
+
+def starting():
     with tempfile.TemporaryDirectory() as home:
         # As installed: Python keeps its compiled modules from one start to the next.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ |= {"HEBBENCH_HOME": home, "PYTHONPYCACHEPREFIX": f"{home}/compiled"}
-        if not sys.argv[1:]:
-            bare = seconds_to_run(BARE_QT)
-            for words in ([], ["6.5"]):
-                start = seconds_to_run(FIRST_PAINT, *words)
-                print(f"hebbench {' '.join(words)}: {start:.2f} s, {start / bare:.1f} x bare Qt")
-        app._run(lambda window: QTimer.singleShot(0, lambda: measure(window)))
+        bare = seconds_to_run(BARE_QT)
+        for words in ([], ["6.5"]):
+            start = seconds_to_run(FIRST_PAINT, *words)
+            print(f"hebbench {' '.join(words)}: {start:.2f} s, {start / bare:.1f} x bare Qt")
+        del os.environ["PYTHONPYCACHEPREFIX"]
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        in_a_window(lambda window, _: soak(window, int(sys.argv[1])))
+    else:
+        starting()
+        in_a_window(lambda window, _: report(window))
